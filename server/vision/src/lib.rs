@@ -1,0 +1,10 @@
+//! What the head, depth and hand stages share: pictures, warps, triangulation and least squares.
+
+pub mod align;
+pub mod colour;
+pub mod image;
+pub mod plane;
+pub mod solve;
+pub mod statistics;
+pub mod triangulate;
+pub mod warp;

@@ -1,0 +1,104 @@
+//! One 8-bit channel of a picture, borrowed or owned. Pixel centres are at whole numbers.
+
+#[derive(Clone, Copy)]
+pub struct Plane<'a> {
+    pub data: &'a [u8],
+    pub width: usize,
+    pub height: usize,
+    /// Bytes from one row to the next.
+    pub stride: usize,
+}
+
+impl<'a> Plane<'a> {
+    #[inline(always)]
+    pub fn row(&self, y: usize) -> &'a [u8] {
+        &self.data[y * self.stride..][..self.width]
+    }
+
+    pub fn rows(self) -> impl Iterator<Item = &'a [u8]> {
+        (0..self.height).map(move |y| self.row(y))
+    }
+
+    /// Bilinear; outside the plane, its nearest edge.
+    #[inline(always)]
+    pub fn sample(&self, x: f32, y: f32) -> f32 {
+        let (x, y) = (x.max(0.0).min((self.width - 1) as f32), y.max(0.0).min((self.height - 1) as f32));
+        let (left, top) = (x as u32 as usize, y as u32 as usize);
+        let (right, bottom) = ((left + 1).min(self.width - 1), (top + 1).min(self.height - 1));
+        let (across, down) = (x - left as f32, y - top as f32);
+        let along = |row: usize| {
+            let (a, b) =
+                (f32::from(self.data[row * self.stride + left]), f32::from(self.data[row * self.stride + right]));
+            a + (b - a) * across
+        };
+        let (upper, lower) = (along(top), along(bottom));
+        upper + (lower - upper) * down
+    }
+
+    /// Each pixel the mean of four; see [`to_level`] for where they lie.
+    pub fn halved(&self) -> PlaneBuffer {
+        let mut half = PlaneBuffer::new(self.width / 2, self.height / 2);
+        pulp::Arch::new().dispatch(
+            #[inline(always)]
+            || {
+                for (y, out) in half.data.chunks_exact_mut(half.width.max(1)).enumerate() {
+                    let [upper, lower] = [2 * y, 2 * y + 1].map(|y| self.row(y).as_chunks::<2>().0);
+                    for ((out, upper), lower) in out.iter_mut().zip(upper).zip(lower) {
+                        let (upper, lower) = (u16::from_le_bytes(*upper), u16::from_le_bytes(*lower));
+                        *out = (((upper & 255) + (upper >> 8) + (lower & 255) + (lower >> 8) + 2) >> 2) as u8;
+                    }
+                }
+            },
+        );
+        half
+    }
+}
+
+/// A full-size coordinate on a plane that was halved `level` times.
+#[inline(always)]
+pub fn to_level(coordinate: f32, level: usize) -> f32 {
+    (coordinate + 0.5) / (1 << level) as f32 - 0.5
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct PlaneBuffer {
+    /// Row after row, with nothing between them.
+    pub data: Vec<u8>,
+    pub width: usize,
+    pub height: usize,
+}
+
+impl PlaneBuffer {
+    pub fn new(width: usize, height: usize) -> Self {
+        Self { data: vec![0; width * height], width, height }
+    }
+
+    pub fn from_fn(width: usize, height: usize, mut value_at: impl FnMut(usize, usize) -> u8) -> Self {
+        Self { data: (0..width * height).map(|index| value_at(index % width, index / width)).collect(), width, height }
+    }
+
+    #[inline(always)]
+    pub fn view(&self) -> Plane<'_> {
+        Plane { data: &self.data, width: self.width, height: self.height, stride: self.width }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_ramp_reads_the_same_at_every_level() {
+        let ramp = PlaneBuffer::from_fn(41, 31, |x, y| (2 * x + 4 * y) as u8);
+        let (x, y) = (10.25, 7.5);
+        assert_eq!(ramp.view().sample(x, y), 2.0 * x + 4.0 * y);
+        assert_eq!(ramp.view().halved().view().sample(to_level(x, 1), to_level(y, 1)), 2.0 * x + 4.0 * y);
+    }
+
+    #[test]
+    fn outside_is_the_nearest_edge() {
+        let ramp = PlaneBuffer::from_fn(4, 4, |x, y| (x + 10 * y) as u8);
+        assert_eq!(ramp.view().sample(-3.0, 99.0), 30.0);
+        assert_eq!(ramp.view().sample(f32::NAN, 1.0), 10.0);
+    }
+}

@@ -1,0 +1,12 @@
+//! The episode: a self-contained folder that holds one recording's result.
+
+pub mod files;
+mod frame;
+mod manifest;
+mod map;
+mod report;
+
+pub use frame::{Frame, Gate, HandSample, HeadSample, OtherHand, State};
+pub use manifest::{FORMAT_VERSION, HandIdentity, Manifest, ReviewLayout, Tile};
+pub use map::{MapObservation, MapPoint};
+pub use report::{CalibrationFit, Doubt, HandReport, HeadReport, Report, Verdict};

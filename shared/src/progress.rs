@@ -1,0 +1,41 @@
+//! The one stream of messages by which a reconstruction reports to the terminal and to the page.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stage {
+    Checking,
+    Tracking,
+    Head,
+    Hands,
+    Writing,
+}
+
+impl Stage {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Checking => "Checking the recording",
+            Self::Tracking => "Following head and hands",
+            Self::Head => "Refining the head's path",
+            Self::Hands => "Fitting the hands",
+            Self::Writing => "Writing the episode",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Progress {
+    /// `fraction` is of the whole job's time, 0 to 1, and never falls.
+    Advanced { stage: Stage, fraction: f32 },
+    /// `files`, relative to the preview folder, are whole and will not change. With them, the first
+    /// `pieces` pieces of provisional tracks and review video can be played.
+    Preview { files: Vec<String>, pieces: u32 },
+}
+
+/// Time left at the pace so far, once enough is done for the pace to mean something.
+pub fn seconds_left(elapsed_s: f64, fraction: f32) -> Option<f64> {
+    const LEAST_FRACTION: f32 = 0.03;
+    (fraction >= LEAST_FRACTION).then(|| elapsed_s * f64::from((1.0 - fraction).max(0.0) / fraction))
+}

@@ -1,0 +1,157 @@
+//! Cameras fixed to one head.
+
+use nalgebra::{Point3, Vector3};
+use serde::{Deserialize, Serialize};
+
+use crate::lens::{Lens, Pixel};
+use crate::pose::Pose;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Camera {
+    pub name: String,
+    /// Width and height.
+    pub size_px: [u32; 2],
+    pub lens: Lens,
+    pub head_from_camera: Pose,
+}
+
+impl Camera {
+    /// The optical centre in the head's frame.
+    pub fn centre(&self) -> Point3<f64> {
+        self.head_from_camera.translation.vector.into()
+    }
+
+    /// The optical axis in the head's frame.
+    pub fn axis(&self) -> Vector3<f64> {
+        self.head_from_camera.rotation * Vector3::z()
+    }
+
+    /// Whether `pixel` lies at least `margin_px` inside the outermost pixel centres.
+    #[inline]
+    pub fn contains(&self, pixel: &Pixel, margin_px: f64) -> bool {
+        (0..2).all(|axis| pixel[axis] >= margin_px && pixel[axis] <= f64::from(self.size_px[axis]) - 1.0 - margin_px)
+    }
+
+    /// The pixel of a point in the head's frame. It may lie outside the picture.
+    #[inline]
+    pub fn project(&self, in_head: &Point3<f64>) -> Option<Pixel> {
+        self.lens.project(&self.head_from_camera.inverse_transform_point(in_head).coords)
+    }
+
+    /// The pixel of a point in the head's frame, if it lies in the picture.
+    pub fn sees(&self, in_head: &Point3<f64>) -> Option<Pixel> {
+        self.project(in_head).filter(|pixel| self.contains(pixel, 0.0))
+    }
+
+    /// The unit direction of `pixel` in the head's frame.
+    pub fn direction(&self, pixel: &Pixel) -> Option<Vector3<f64>> {
+        Some(self.head_from_camera.rotation * self.lens.unproject(pixel)?)
+    }
+
+    /// The same camera with its picture resampled to `size_px`.
+    pub fn resized(&self, size_px: [u32; 2]) -> Self {
+        let scale = [0, 1].map(|axis| f64::from(size_px[axis]) / f64::from(self.size_px[axis]));
+        Self { size_px, lens: self.lens.scaled(scale), ..self.clone() }
+    }
+
+    /// The solid angle, in steradians, that both cameras see of a distant scene.
+    pub fn shared_view_sr(&self, other: &Camera) -> f64 {
+        const DIRECTIONS: usize = 2000;
+        const FAR_M: f64 = 1e3;
+        let far_points = spread_directions(DIRECTIONS).map(|direction| Point3::from(direction * FAR_M));
+        let both = far_points.filter(|point| self.sees(point).is_some() && other.sees(point).is_some()).count();
+        4.0 * std::f64::consts::PI * both as f64 / DIRECTIONS as f64
+    }
+}
+
+/// `count` unit vectors spread evenly over the sphere, on a Fibonacci spiral.
+pub fn spread_directions(count: usize) -> impl Iterator<Item = Vector3<f64>> {
+    let golden_angle = std::f64::consts::PI * (3.0 - 5f64.sqrt());
+    (0..count).map(move |index| {
+        let z = 1.0 - (2 * index + 1) as f64 / count as f64;
+        let (sine, cosine) = (golden_angle * index as f64).sin_cos();
+        Vector3::new(cosine * (1.0 - z * z).sqrt(), sine * (1.0 - z * z).sqrt(), z)
+    })
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rig {
+    pub cameras: Vec<Camera>,
+}
+
+impl Rig {
+    /// MID: the camera that shares most view with the others, the first of them in a tie.
+    pub fn middle(&self) -> usize {
+        /// Shares this close are a tie: they differ by sampling and by mounting tolerances.
+        const TIE: f64 = 0.99;
+        let shared: Vec<f64> =
+            (0..self.cameras.len()).map(|camera| self.neighbours(camera).iter().map(|(_, sr)| sr).sum()).collect();
+        let most = shared.iter().copied().fold(0.0, f64::max);
+        shared.iter().position(|&sr| sr >= most * TIE).unwrap_or(0)
+    }
+
+    /// The other cameras that share view with `camera`, and how many steradians; the most first.
+    pub fn neighbours(&self, camera: usize) -> Vec<(usize, f64)> {
+        let mut found: Vec<(usize, f64)> = (0..self.cameras.len())
+            .filter(|&other| other != camera)
+            .map(|other| (other, self.cameras[camera].shared_view_sr(&self.cameras[other])))
+            .filter(|&(_, sr)| sr > 0.0)
+            .collect();
+        found.sort_by(|a, b| b.1.total_cmp(&a.1));
+        found
+    }
+
+    /// The mean of the optical centres, in the head's frame.
+    pub fn centre(&self) -> Point3<f64> {
+        (self.cameras.iter().map(|camera| camera.centre().coords).sum::<Vector3<f64>>() / self.cameras.len() as f64)
+            .into()
+    }
+
+    /// Where the wearer faces, in the head's frame: the mean of the optical axes, or the first of them on
+    /// a rig that looks all round.
+    pub fn forward(&self) -> Vector3<f64> {
+        let sum: Vector3<f64> = self.cameras.iter().map(Camera::axis).sum();
+        sum.try_normalize(0.3).or(self.cameras.first().map(Camera::axis)).unwrap_or(Vector3::z())
+    }
+
+    /// A rig like the paper's, for tests and synthetic scenes: three 194° fisheyes (middle, left, right)
+    /// 68 mm apart and splayed by 20°. The head's frame is the middle camera's.
+    pub fn example(size_px: [u32; 2]) -> Self {
+        let model = crate::lens::LensModel::KannalaBrandt { k: [0.02, -0.01, 0.003, -0.0005] };
+        let lens = Lens::new([0.354 * f64::from(size_px[0]); 2], size_px.map(|side| f64::from(side - 1) / 2.0), model);
+        let cameras = [0.0, -1.0, 1.0].into_iter().enumerate().map(|(index, side): (usize, f64)| Camera {
+            name: format!("cam{index}"),
+            size_px,
+            lens: lens.clone(),
+            head_from_camera: Pose::new(
+                Vector3::new(0.068 * side, 0.0, -0.008 * side.abs()),
+                Vector3::y() * 0.35 * side,
+            ),
+        });
+        Self { cameras: cameras.collect() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_middle_camera_follows_from_the_extrinsics_and_not_the_order() {
+        let mut rig = Rig::example([800, 650]);
+        assert_eq!(rig.middle(), 0);
+        rig.cameras.rotate_left(1);
+        assert_eq!(rig.middle(), 2);
+        rig.cameras.pop();
+        assert_eq!(rig.middle(), 0);
+    }
+
+    #[test]
+    fn a_pixel_looks_at_the_point_that_it_shows() {
+        let point = Point3::new(0.3, -0.1, 0.5);
+        for camera in Rig::example([800, 650]).cameras {
+            let direction = camera.direction(&camera.sees(&point).unwrap()).unwrap();
+            assert!((direction - (point - camera.centre()).normalize()).norm() < 1e-9);
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! `megovista process` on every case that has truth, by the independent scorer.
+
+use crate::context::Bench;
+
+const CASES: [&str; 9] = [
+    "rendered/workbench",
+    "rendered/still",
+    "rendered/visitor",
+    "rendered/beside",
+    "rendered/walk",
+    "rendered/sample",
+    "real/aria-gen2-hands",
+    "real/euroc-mh01",
+    "real/euroc-v101-static",
+];
+
+pub fn run(bench: &mut Bench) -> anyhow::Result<()> {
+    for case in CASES {
+        let (episode, cost) = bench.episode(case)?;
+        let figures = bench.score("score.py", &[&bench.case(case), &episode])?;
+        bench.record(case, figures);
+        bench.record(case, cost.figures());
+    }
+    Ok(())
+}

@@ -1,0 +1,12 @@
+//! One module for each section. CI runs those that have limits in `tests/bench/held`.
+
+mod accuracy;
+
+use crate::context::Bench;
+
+type Section = fn(&mut Bench) -> anyhow::Result<()>;
+
+#[rustfmt::skip]
+pub const ALL: &[(&str, Section)] = &[
+    ("accuracy", accuracy::run),
+];

@@ -1,0 +1,40 @@
+//! End-to-end tests of the built `megovista`, as one test program so that it is linked once, and the
+//! helpers that the benchmark shares with them.
+
+#[cfg(test)]
+mod cli;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// A path in the checkout.
+pub fn in_checkout(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("this crate is tests/e2e").join(path)
+}
+
+/// The recording that ships with the product.
+pub fn sample() -> PathBuf {
+    in_checkout("static/sample")
+}
+
+/// The binary that `./run build` made.
+pub fn megovista() -> Command {
+    Command::new(in_checkout("target/release/megovista"))
+}
+
+/// Runs a command that must succeed, and gives its standard output.
+#[track_caller]
+pub fn succeed(command: &mut Command) -> String {
+    let output = command.output().unwrap_or_else(|error| panic!("{command:?} did not start: {error}"));
+    assert!(output.status.success(), "{command:?}: {}\n{}", output.status, String::from_utf8_lossy(&output.stderr));
+    String::from_utf8_lossy(&output.stdout).into()
+}
+
+/// Runs a command that must refuse its input without crashing, and gives its standard error.
+#[track_caller]
+pub fn refuse(command: &mut Command) -> String {
+    let output = command.output().unwrap_or_else(|error| panic!("{command:?} did not start: {error}"));
+    let said = String::from_utf8_lossy(&output.stderr).into_owned();
+    assert_eq!(output.status.code(), Some(1), "{command:?}: {said}");
+    said
+}
