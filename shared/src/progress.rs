@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::finding::Finding;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Stage {
@@ -32,6 +34,8 @@ pub enum Progress {
     /// `files`, relative to the preview folder, are whole and will not change. With them, the first
     /// `pieces` pieces of provisional tracks and review video can be played.
     Preview { files: Vec<String>, pieces: u32 },
+    /// The last message of a job that gave no result.
+    Failed(Finding),
 }
 
 /// Time left at the pace so far, once enough is done for the pace to mean something.
