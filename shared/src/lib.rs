@@ -4,6 +4,7 @@
 //! centres at whole numbers. The head frame is the IMU's or, without an IMU, the first camera's.
 
 pub mod binary;
+pub mod check;
 pub mod episode;
 pub mod finding;
 pub mod hand;
