@@ -3,6 +3,7 @@
 //! The world is in metres, z up, right-handed. A camera has x right, y down and z forward, with pixel
 //! centres at whole numbers. The head frame is the IMU's or, without an IMU, the first camera's.
 
+pub mod api;
 pub mod binary;
 pub mod check;
 pub mod episode;
