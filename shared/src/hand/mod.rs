@@ -3,6 +3,7 @@
 //! At rest a hand lies as MANO's does, flat, with the wrist at the origin, the back of the hand toward
 //! +y and the thumb toward +z; the right hand's fingers point along −x, and the left is its mirror in x.
 
+pub mod anatomy;
 mod model;
 mod skeleton;
 mod skinning;
