@@ -4,6 +4,8 @@
 pub const MANIFEST: &str = "episode.json";
 /// A [`super::Report`] as JSON.
 pub const REPORT: &str = "report.json";
+/// A [`super::Review`] as JSON. Optional.
+pub const REVIEW: &str = "review.json";
 /// The wearer's right [`crate::hand::HandMesh`]; the left is its mirror. A preview holds the mean hand.
 pub const HAND_MESH: &str = "hand.bin";
 /// A list of [`super::MapPoint`].

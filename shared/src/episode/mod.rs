@@ -5,8 +5,11 @@ mod frame;
 mod manifest;
 mod map;
 mod report;
+mod review;
+mod upright;
 
 pub use frame::{Frame, Gate, HandSample, HeadSample, OtherHand, State};
 pub use manifest::{FORMAT_VERSION, HandIdentity, Manifest, ReviewLayout, Tile};
 pub use map::{MapObservation, MapPoint};
 pub use report::{CalibrationFit, Doubt, HandReport, HeadReport, Report, Verdict};
+pub use review::Review;

@@ -1,0 +1,90 @@
+//! The review video: every camera in one stream, so that they cannot drift apart.
+
+use episode::{Draft, Preview, Writing};
+use shared::episode::files::{self, PIECE_FRAMES};
+use shared::episode::{Manifest, Tile};
+use shared::finding::Finding;
+use vision::image::{Image, RigFrame};
+
+use crate::mp4::Fragments;
+use crate::{Settings, VideoFile, jpeg, layout, turned};
+
+/// A seek decodes a third of a second at most, and half of a 20 Mbit/s link is enough to play.
+const SETTINGS: Settings = Settings { key_interval: 20, rate_factor: 25, most_kbit_s: Some(10_000) };
+const _: () = assert!(PIECE_FRAMES.is_multiple_of(SETTINGS.key_interval), "each piece starts with a key frame");
+
+pub struct ReviewEncoder<'a> {
+    file: VideoFile,
+    tiles: Vec<Tile>,
+    preview: Option<(&'a Preview<'a>, Fragments)>,
+    thumbnail: Thumbnail,
+    middle_frame: usize,
+}
+
+impl<'a> ReviewEncoder<'a> {
+    /// Writes into `draft`, and the same packets into `preview`. Of the manifest, only the rig, the frame count
+    /// and the layout from [`crate::review_layout`] are read.
+    pub fn new(draft: &Draft, manifest: &Manifest, preview: Option<&'a Preview<'a>>) -> Result<Self, Finding> {
+        let (path, layout) = (draft.path().join(files::REVIEW_VIDEO), &manifest.review);
+        let file = VideoFile::create(&path, layout.size_px, layout.frame_rate_hz, SETTINGS)?;
+        let start = |preview: &'a Preview<'a>| -> Result<_, Finding> {
+            let mut fragments = Fragments::new(&file.encoder).writing(&path)?;
+            preview.start_video(&fragments.take().writing(&path)?)?;
+            Ok((preview, fragments))
+        };
+        Ok(Self {
+            preview: preview.map(start).transpose()?,
+            file,
+            tiles: layout.tiles.clone(),
+            thumbnail: Thumbnail { camera: manifest.rig.middle(), image: Image::from_rgb(2, 2, |_, _| [0.0; 3]) },
+            middle_frame: manifest.frame_count / 2,
+        })
+    }
+
+    /// Takes every frame, in order. A camera that dropped this one shows its last picture again.
+    pub fn push(&mut self, frame: &RigFrame) -> Result<(), Finding> {
+        for (camera, (&tile, image)) in self.tiles.iter().zip(&frame.images).enumerate() {
+            let Some(image) = image else { continue };
+            self.file.canvas.paint(tile, image);
+            if camera == self.thumbnail.camera && frame.index <= self.middle_frame {
+                self.thumbnail.image = image.clone();
+            }
+        }
+        let packet = self.file.push()?;
+        if let Some((_, fragments)) = &mut self.preview {
+            fragments.write(&packet).writing(&self.file.path)?;
+        }
+        if self.piece_is_whole() { self.end_piece() } else { Ok(()) }
+    }
+
+    pub fn finish(mut self) -> Result<Thumbnail, Finding> {
+        if !self.piece_is_whole() {
+            self.end_piece()?;
+        }
+        self.file.finish()?;
+        Ok(self.thumbnail)
+    }
+
+    fn piece_is_whole(&self) -> bool {
+        self.file.encoder.frame_count.is_multiple_of(PIECE_FRAMES)
+    }
+
+    fn end_piece(&mut self) -> Result<(), Finding> {
+        let Some((preview, fragments)) = &mut self.preview else { return Ok(()) };
+        preview.push_video_piece(&fragments.take().writing(&self.file.path)?)
+    }
+}
+
+/// The middle camera halfway through, kept until it is known which way is up.
+pub struct Thumbnail {
+    camera: usize,
+    image: Image,
+}
+
+impl Thumbnail {
+    pub fn jpeg(&self, manifest: &Manifest) -> Result<Vec<u8>, Finding> {
+        const PIXELS: f64 = 480.0 * 360.0;
+        let upright = turned(&self.image, manifest.quarter_turns(self.camera));
+        jpeg(&upright, layout::shrunk(upright.size().map(|side| side as u32), PIXELS))
+    }
+}

@@ -1,0 +1,14 @@
+//! Which way up each camera was worn.
+
+use super::Manifest;
+
+impl Manifest {
+    /// How many clockwise quarter turns, 0 to 3, bring a camera's picture nearest to upright.
+    pub fn quarter_turns(&self, camera: usize) -> usize {
+        let up = self.rig.cameras[camera].head_from_camera.inverse_transform_vector(&self.up_in_head);
+        // A camera that looks straight up or down has no upright, and is left as it is.
+        const LEAST_LEAN: f64 = 0.2;
+        let turns = (-up.x).atan2(-up.y) / std::f64::consts::FRAC_PI_2;
+        if up.xy().norm() < LEAST_LEAN { 0 } else { turns.round().rem_euclid(4.0) as usize }
+    }
+}

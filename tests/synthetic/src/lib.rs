@@ -1,0 +1,142 @@
+//! Made-up episodes of any length, for tests and benchmarks. None of this is in the product.
+
+mod hand;
+mod motion;
+mod picture;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+
+use episode::{Contents, Draft, Episode, Preview, figures, write_file, write_json};
+use nalgebra::Vector3;
+use serde_json::json;
+use shared::episode::{Doubt, FORMAT_VERSION, Frame, HandIdentity, Manifest, files};
+use shared::finding::Finding;
+use shared::hand::HandMesh;
+use shared::lens::LensModel;
+use shared::progress::Progress;
+use shared::rig::Rig;
+use video::{ReviewEncoder, Settings, VideoFile};
+
+pub use hand::tube_hand;
+pub use motion::{CYCLE_FRAMES, HEAD_BRIDGED, HEAD_MISSING, LEFT_MISSING, OTHER_HAND, RIGHT_BRIDGED};
+pub use picture::{NUMBER_BITS, number_cell, read_number};
+
+/// A head that looks about over two moving hands. The pictures show the frame's number along their top, and a
+/// white dot on each wrist and fingertip.
+#[derive(Clone)]
+pub struct Synthetic {
+    pub name: String,
+    pub frame_count: usize,
+    pub frame_rate_hz: u32,
+    pub rig: Rig,
+    /// The right hand.
+    pub hand: HandMesh,
+    /// From this frame on, the head is in segment 1, whose world is another.
+    pub second_segment_from: Option<usize>,
+    /// Whether to write `source/`, which needs Kannala-Brandt lenses and the first camera as the head's frame.
+    pub with_source: bool,
+}
+
+impl Synthetic {
+    /// Three cameras of 320 × 260 at 60 Hz. For a long episode, give it a smaller [`Rig::example`].
+    pub fn new(frame_count: usize) -> Self {
+        Self {
+            name: "synthetic".into(),
+            frame_count,
+            frame_rate_hz: 60,
+            rig: Rig::example([320, 260]),
+            hand: tube_hand(),
+            second_segment_from: None,
+            with_source: true,
+        }
+    }
+
+    pub fn manifest(&self) -> Manifest {
+        Manifest {
+            format_version: FORMAT_VERSION,
+            made_by: "synthetic".into(),
+            name: self.name.clone(),
+            rig: self.rig.clone(),
+            frame_count: self.frame_count,
+            first_stamp_ns: self.stamp_ns(0),
+            duration_s: self.frame_count as f64 / f64::from(self.frame_rate_hz),
+            frame_rate_hz: self.frame_rate_hz.into(),
+            gravity_aligned: true,
+            up_in_head: self.world_from_head(0.0).inverse_transform_vector(&Vector3::z()),
+            segment_count: 1 + u16::from(self.second_segment_from.is_some()),
+            hand: HandIdentity { model: "synthetic".into(), shape: vec![0.5, -0.25] },
+            review: video::review_layout(&self.rig, self.frame_rate_hz.into()),
+        }
+    }
+
+    pub fn write(&self, folder: &Path) -> Result<Episode, Finding> {
+        self.write_with(folder, None)
+    }
+
+    /// Also writes a preview, as a running job does.
+    pub fn write_with_preview(
+        &self,
+        folder: &Path,
+        preview: &Path,
+        report: &(dyn Fn(Progress) + Sync),
+    ) -> Result<Episode, Finding> {
+        self.write_with(folder, Some(&Preview::new(preview, &self.manifest(), &self.hand, report)?))
+    }
+
+    fn write_with(&self, folder: &Path, preview: Option<&Preview>) -> Result<Episode, Finding> {
+        let (draft, manifest) = (Draft::new(folder)?, self.manifest());
+        let frames: Vec<Frame> = (0..self.frame_count).map(|index| self.frame(index)).collect();
+        let mut review = ReviewEncoder::new(&draft, &manifest, preview)?;
+        let mut source = if self.with_source { self.start_source(&draft.path().join(files::SOURCE))? } else { vec![] };
+        let painter = picture::Painter::new(self);
+        for (index, frame) in frames.iter().enumerate() {
+            let pictures = painter.paint(index, frame);
+            review.push(&pictures)?;
+            source.iter_mut().zip(&pictures.images).try_for_each(|(video, image)| video.push_image(image.as_ref()))?;
+            preview.map_or(Ok(()), |preview| preview.push(frame.clone()))?;
+        }
+        source.into_iter().try_for_each(VideoFile::finish)?;
+        let (map, observations) = self.map(&frames);
+        let mut report = figures::report(&frames, &self.hand);
+        report.head.map_points = map.len();
+        let doubt =
+            |start| Doubt { frames: start..start + LEFT_MISSING.len(), reason: "The left hand is lost.".into() };
+        let starts = (LEFT_MISSING.start..self.frame_count.saturating_sub(LEFT_MISSING.len())).step_by(CYCLE_FRAMES);
+        report.doubts = starts.map(doubt).collect();
+        draft.commit(&Contents {
+            manifest: &manifest,
+            report: &report,
+            hand: &self.hand,
+            frames: &frames,
+            map: &map,
+            observations: &observations,
+            thumbnail_jpeg: &review.finish()?.jpeg(&manifest)?,
+        })
+    }
+
+    /// Writes the stamps and a Kalibr chain, and opens a video for each camera.
+    fn start_source(&self, folder: &Path) -> Result<Vec<VideoFile>, Finding> {
+        const SETTINGS: Settings = Settings { key_interval: 30, rate_factor: 18, most_kbit_s: None };
+        let stamps: String = (0..self.frame_count).map(|index| format!("{}\n", self.stamp_ns(index))).collect();
+        let (mut chain, mut videos) = (json!({}), Vec::new());
+        for (index, camera) in self.rig.cameras.iter().enumerate() {
+            let (name, lens) = (format!("cam{index}"), camera.lens.intrinsics());
+            let LensModel::KannalaBrandt { k } = lens.model else { panic!("a source needs Kannala-Brandt lenses") };
+            chain[&name] = json!({
+                "camera_model": "pinhole", "intrinsics": ([lens.focal_px, lens.centre_px].concat()),
+                "distortion_model": "equidistant", "distortion_coeffs": k, "resolution": camera.size_px,
+            });
+            if let Some(previous) = self.rig.cameras[..index].last() {
+                let from_previous = camera.head_from_camera.inv_mul(&previous.head_from_camera);
+                chain[&name]["T_cn_cnm1"] = json!(from_previous.to_matrix().transpose().data.0);
+            }
+            write_file(&folder.join(format!("{name}.csv")), stamps.as_bytes())?;
+            let path = folder.join(format!("{name}.mp4"));
+            videos.push(VideoFile::create(&path, camera.size_px, self.frame_rate_hz, SETTINGS)?);
+        }
+        write_json(&folder.join("calibration.yaml"), &chain)?;
+        Ok(videos)
+    }
+}
