@@ -8,6 +8,8 @@ pub const REPORT: &str = "report.json";
 pub const REVIEW: &str = "review.json";
 /// The wearer's right [`crate::hand::HandMesh`]; the left is its mirror. A preview holds the mean hand.
 pub const HAND_MESH: &str = "hand.bin";
+/// An [`super::Overview`].
+pub const OVERVIEW: &str = "overview.bin";
 /// A list of [`super::MapPoint`].
 pub const MAP: &str = "map.bin";
 /// A list of [`super::MapObservation`].
