@@ -1,8 +1,10 @@
 //! End-to-end tests of the built `megovista`, as one test program so that it is linked once, and the
 //! helpers that the benchmark shares with them.
 
+pub mod browser;
 #[cfg(test)]
 mod cli;
+pub mod relay;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
