@@ -24,6 +24,13 @@ pub fn megovista() -> Command {
     Command::new(in_checkout("target/release/megovista"))
 }
 
+/// The Python that has other people's readers and writers.
+pub fn readers_python() -> Command {
+    let mut python = Command::new(in_checkout(".pixi/envs/readers/bin/python"));
+    python.arg("-B");
+    python
+}
+
 /// Runs a command that must succeed, and gives its standard output.
 #[track_caller]
 pub fn succeed(command: &mut Command) -> String {
