@@ -35,6 +35,41 @@ impl<'a> Plane<'a> {
         upper + (lower - upper) * down
     }
 
+    /// [`Self::sample`] at many points, but NaN outside the plane. Call it inside `pulp::Arch::dispatch`: only the
+    /// reading of the bytes is then left scalar.
+    #[inline(always)]
+    pub fn sample_all(&self, xs: &[f32], ys: &[f32], values: &mut [f32]) {
+        const BATCH: usize = 64;
+        let (right, bottom) = (self.width as f32 - 1.0, self.height as f32 - 1.0);
+        let inside = |x: f32, y: f32| (x >= -0.5) & (x <= right + 0.5) & (y >= -0.5) & (y <= bottom + 0.5);
+        if self.width < 2 || self.height < 2 {
+            for ((value, &x), &y) in values.iter_mut().zip(xs).zip(ys) {
+                *value = if !self.data.is_empty() && inside(x, y) { self.sample(x, y) } else { f32::NAN };
+            }
+            return;
+        }
+        let (mut corners, mut across, mut down) = ([0u32; BATCH], [0f32; BATCH], [0f32; BATCH]);
+        for ((values, xs), ys) in values.chunks_mut(BATCH).zip(xs.chunks(BATCH)).zip(ys.chunks(BATCH)) {
+            for (i, (&x, &y)) in (0..BATCH).zip(xs.iter().zip(ys)) {
+                let ((left, dx), (top, dy)) = (cell(x, right), cell(y, bottom));
+                corners[i] = top * self.stride as u32 + left;
+                (across[i], down[i]) = (if inside(x, y) { dx } else { f32::NAN }, dy);
+            }
+            // Each index gives way to the four bytes that it points at.
+            for corner in &mut corners[..values.len()] {
+                let square = &self.data[*corner as usize..][..self.stride + 2];
+                let pair = |at: usize| u32::from(u16::from_le_bytes([square[at], square[at + 1]]));
+                *corner = pair(0) | pair(self.stride) << 16;
+            }
+            for (i, value) in (0..BATCH).zip(values) {
+                let byte = |shift: u32| (corners[i] >> shift & 255) as i32 as f32;
+                let upper = byte(0) + (byte(8) - byte(0)) * across[i];
+                let lower = byte(16) + (byte(24) - byte(16)) * across[i];
+                *value = upper + (lower - upper) * down[i];
+            }
+        }
+    }
+
     /// Each pixel the mean of four; see [`to_level`] for where they lie.
     pub fn halved(&self) -> PlaneBuffer {
         let mut half = PlaneBuffer::new(self.width / 2, self.height / 2);
@@ -52,6 +87,22 @@ impl<'a> Plane<'a> {
         );
         half
     }
+}
+
+/// A whole number of 0 to 2²³ as an integer. Unlike `as`, which saturates, this vectorises.
+#[inline(always)]
+pub fn whole(value: f32) -> u32 {
+    (value + 8_388_608.0).to_bits() & 0x7f_ffff
+}
+
+/// The first of the two samples that `coordinate` lies between, on an axis of 0 to `last` (1 or more), and how far
+/// past it. Outside the axis, and for NaN, one of its ends.
+#[inline(always)]
+pub fn cell(coordinate: f32, last: f32) -> (u32, f32) {
+    let coordinate = if coordinate > 0.0 { coordinate } else { 0.0 };
+    let coordinate = if coordinate < last { coordinate } else { last };
+    let first = if coordinate < last { coordinate.floor() } else { last - 1.0 };
+    (whole(first), coordinate - first)
 }
 
 /// A full-size coordinate on a plane that was halved `level` times.
@@ -93,6 +144,21 @@ mod tests {
         let (x, y) = (10.25, 7.5);
         assert_eq!(ramp.view().sample(x, y), 2.0 * x + 4.0 * y);
         assert_eq!(ramp.view().halved().view().sample(to_level(x, 1), to_level(y, 1)), 2.0 * x + 4.0 * y);
+    }
+
+    #[test]
+    fn many_samples_are_the_single_ones_and_nan_outside() {
+        for (width, height) in [(9, 7), (1, 7)] {
+            let plane = PlaneBuffer::from_fn(width, height, |x, y| (x * 37 + y * y * 11) as u8);
+            let (xs, ys): (Vec<f32>, Vec<f32>) =
+                (0..1600).map(|i| ((i % 40) as f32 * 0.25 - 1.0, (i / 40) as f32 * 0.25 - 1.0)).unzip();
+            let mut values = vec![0.0; xs.len()];
+            plane.view().sample_all(&xs, &ys, &mut values);
+            for ((&x, &y), value) in xs.iter().zip(&ys).zip(values) {
+                let inside = x >= -0.5 && y >= -0.5 && x <= width as f32 - 0.5 && y <= height as f32 - 0.5;
+                assert!(if inside { value == plane.view().sample(x, y) } else { value.is_nan() }, "{x} {y}");
+            }
+        }
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use shared::lens::Pixel;
 
 use crate::image::Image;
-use crate::plane::{Plane, PlaneBuffer, to_level};
+use crate::plane::{Plane, PlaneBuffer, to_level, whole};
 
 /// The map is evaluated this many output pixels apart and interpolated between. For a lens the error of
 /// that is a few hundredths of a pixel.
@@ -37,13 +37,17 @@ impl Warp {
     pub fn level(&self) -> usize {
         let middle = (self.grid.len() / self.columns - 1) / 2 * self.columns + (self.columns - 1) / 2;
         let [a, b] = [self.grid[middle], self.grid[middle + 1]];
-        let source_px = (b[0] - a[0]).hypot(b[1] - a[1]) / GRID_STEP as f32;
+        Self::level_for((b[0] - a[0]).hypot(b[1] - a[1]) / GRID_STEP as f32)
+    }
+
+    /// The level to read when each output pixel spans `source_px` of the full-size picture.
+    pub fn level_for(source_px: f32) -> usize {
         ((source_px * 1.3).log2() as usize).min(Image::LEVELS - 1)
     }
 
     /// The source coordinates of output row `y`, NaN where there are none. Both lists are padded.
     #[inline(always)]
-    fn source_row(&self, y: usize, source: &mut [Vec<f32>; 2]) {
+    pub fn source_row(&self, y: usize, source: &mut [Vec<f32>; 2]) {
         let (nodes, down) = (&self.grid[y / GRID_STEP * self.columns..], (y % GRID_STEP) as f32 / GRID_STEP as f32);
         for (axis, source) in source.iter_mut().enumerate() {
             source.resize((self.columns - 1) * GRID_STEP, 0.0);
@@ -58,24 +62,37 @@ impl Warp {
         }
     }
 
-    /// `plane`, which is the source halved `level` times, through the map; `outside` where it shows nothing.
-    pub fn plane(&self, plane: Plane, level: usize, outside: u8) -> PlaneBuffer {
-        let mut output = PlaneBuffer::new(self.width, self.height);
+    /// Output row after output row from `first_row` on, unrounded and NaN where the map shows nothing.
+    /// `plane` is the source halved `level` times.
+    pub fn fill(&self, output: &mut [f32], first_row: usize, plane: Plane, level: usize) {
         let mut source = [Vec::new(), Vec::new()];
-        let (right, bottom) = (plane.width as f32 - 0.5, plane.height as f32 - 0.5);
         pulp::Arch::new().dispatch(
             #[inline(always)]
             || {
-                for (y, row) in output.data.chunks_exact_mut(self.width).enumerate() {
-                    self.source_row(y, &mut source);
-                    for ((out, &x), &y) in row.iter_mut().zip(&source[0]).zip(&source[1]) {
-                        let (x, y) = (to_level(x, level), to_level(y, level));
-                        let inside = x >= -0.5 && x <= right && y >= -0.5 && y <= bottom;
-                        *out = if inside { (plane.sample(x, y) + 0.5) as u8 } else { outside };
-                    }
+                for (y, row) in output.chunks_exact_mut(self.width.max(1)).enumerate() {
+                    self.source_row(first_row + y, &mut source);
+                    source.iter_mut().flatten().for_each(|coordinate| *coordinate = to_level(*coordinate, level));
+                    plane.sample_all(&source[0], &source[1], row);
                 }
             },
         );
+    }
+
+    /// `plane`, which is the source halved `level` times, through the map; `outside` where it shows nothing.
+    pub fn plane(&self, plane: Plane, level: usize, outside: u8) -> PlaneBuffer {
+        let mut output = PlaneBuffer::new(self.width, self.height);
+        let mut values = vec![0.0; self.width * GRID_STEP];
+        for (strip, codes) in output.data.chunks_mut(values.len().max(1)).enumerate() {
+            self.fill(&mut values[..codes.len()], strip * GRID_STEP, plane, level);
+            pulp::Arch::new().dispatch(
+                #[inline(always)]
+                || {
+                    for (code, value) in codes.iter_mut().zip(&values) {
+                        *code = if value.is_nan() { outside } else { whole((value + 0.5).floor()) as u8 };
+                    }
+                },
+            );
+        }
         output
     }
 
