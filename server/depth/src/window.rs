@@ -1,0 +1,64 @@
+//! Depth around one place, such as a hand.
+
+use nalgebra::{Point3, Vector3};
+use shared::finding::Finding;
+use shared::lens::Pixel;
+use shared::pose::Rotation;
+use shared::rig::Camera;
+use vision::image::Image;
+
+use crate::fuse::measure;
+use crate::matcher::Matcher;
+use crate::rectify::{Pair, Target};
+
+/// The window is read along this many rays a side.
+const RAYS: usize = 128;
+/// Cameras that see the place from directions further apart than this have too little of its surface in common.
+const MOST_VERGENCE_RAD: f64 = 0.65;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SurfacePoint {
+    /// In the head's frame.
+    pub position: Point3<f32>,
+    /// Up to 1.
+    pub confidence: f32,
+}
+
+/// The surface within `radius_m` of `centre` that `views[0]` sees, measured against each of the other views; nothing
+/// where none of them can. All is in the head's frame. A picture may be a crop, with its camera moved to match.
+pub fn around(
+    views: &[(&Camera, &Image)],
+    centre: Point3<f64>,
+    radius_m: f64,
+    matcher: &Matcher,
+) -> Result<Vec<SurfacePoint>, Finding> {
+    let Some((&(reference, picture), partners)) = views.split_first() else { return Ok(Vec::new()) };
+    let toward = centre - reference.centre();
+    let Some(head_from_window) = Rotation::rotation_between(&Vector3::z(), &toward) else { return Ok(Vec::new()) };
+    let half_side = (radius_m / toward.norm()).min(0.7).asin().tan();
+    let direction = |pixel: Pixel| {
+        let on_plane = pixel.coords.map(|along| (2.0 * along / (RAYS - 1) as f64 - 1.0) * half_side);
+        head_from_window * on_plane.push(1.0)
+    };
+    let target = Target {
+        size: [RAYS; 2],
+        direction: &|pixel| Some(direction(pixel)),
+        nearest_m: (toward.norm() - radius_m).max(0.6 * toward.norm()),
+        px_per_rad: 118.0 / (2.0 * half_side.atan()),
+        most_pixels: 1e5,
+        round: true,
+    };
+    let pairs: Vec<(Pair, [&Image; 2])> = partners
+        .iter()
+        .filter(|(partner, _)| toward.angle(&(centre - partner.centre())) < MOST_VERGENCE_RAD)
+        .filter_map(|&(partner, image)| Some((Pair::new([reference, partner], &target)?, [picture, image])))
+        .collect();
+    let map = measure(target.size, &pairs.iter().map(|(pair, images)| (pair, *images)).collect::<Vec<_>>(), matcher)?;
+    let known = map.range_m.iter().zip(&map.confidence).enumerate().filter(|(_, (range_m, _))| **range_m > 0.0);
+    let points = known.filter_map(|(index, (&range_m, &confidence))| {
+        let ray = direction(Pixel::new((index % RAYS) as f64, (index / RAYS) as f64)).normalize();
+        let position = reference.centre() + ray * f64::from(range_m);
+        ((position - centre).norm() <= radius_m).then(|| SurfacePoint { position: position.cast(), confidence })
+    });
+    Ok(points.collect())
+}
