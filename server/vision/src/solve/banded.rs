@@ -122,6 +122,28 @@ impl Cholesky {
         self.backward(b);
     }
 
+    pub fn log_determinant(&self) -> f64 {
+        2.0 * (0..self.lower.size).map(|row| self.row(row).2.ln()).sum::<f64>()
+    }
+
+    /// The diagonal of `A⁻¹`, by Takahashi's recurrence, which needs only the entries within the band.
+    pub fn inverse_diagonal(&self) -> Vec<f64> {
+        let BandMatrix { size, reach, .. } = self.lower;
+        let mut inverse = BandMatrix::zeros(size, reach);
+        for column in (0..size).rev() {
+            let (below, pivot) = (column + 1..size.min(column + reach + 1), self.row(column).2);
+            let factors: Vec<f64> =
+                below.clone().map(|row| self.lower.entries[self.lower.index(row, column)]).collect();
+            for row in below.clone().chain([column]) {
+                let known = below.clone().map(|other| inverse.entries[inverse.index(row.max(other), row.min(other))]);
+                let own = if row == column { 1.0 / pivot } else { 0.0 };
+                let entry = (own - known.zip(&factors).map(|(a, b)| a * b).sum::<f64>()) / pivot;
+                inverse.add(row, column, entry);
+            }
+        }
+        (0..size).map(|row| inverse.entries[inverse.index(row, row)]).collect()
+    }
+
     /// Solves `[A B; Bᵀ C] [x; y] = [a; c]`, where a few unknowns `y` are tied to the whole path `x`.
     pub fn solve_bordered(
         &self,
@@ -168,6 +190,10 @@ mod tests {
         let mut alone = target.rows(0, path).into_owned();
         factor.solve(alone.as_mut_slice());
         assert!((dense.view((0, 0), (path, path)) * alone - target.rows(0, path)).norm() < 1e-9);
+
+        let square = dense.view((0, 0), (path, path)).into_owned().cholesky().unwrap();
+        assert!((square.ln_determinant() - factor.log_determinant()).abs() < 1e-9);
+        assert!((square.inverse().diagonal() - DVector::from(factor.inverse_diagonal())).norm() < 1e-9);
 
         let (border, corner) = (dense.view((0, path), (path, extra)), dense.view((path, path), (extra, extra)));
         let (x, y) = factor

@@ -1,0 +1,159 @@
+//! The normal equations of a bundle, landmark by landmark. The other unknowns come in blocks of six: one for each free
+//! keyframe, and then one for each free camera, whose turn fills the first three.
+
+use std::ops::Range;
+
+use nalgebra::{Matrix2x6, Matrix3, Matrix6, Matrix6x3, Vector3, Vector6};
+use rayon::prelude::*;
+
+use super::{Bundle, State, Track};
+use crate::map::{Place, Viewpoint, tangents};
+use crate::settings::FITTING;
+
+/// Fewer landmarks than this are not worth a thread.
+pub const LEAST_PART: usize = 256;
+
+/// What one landmark adds for one block.
+#[derive(Clone, Copy)]
+pub struct Link {
+    pub block: usize,
+    /// `W L⁻ᵀ`, where `W` ties the block to the landmark and `L Lᵀ` is the landmark's own normal matrix.
+    pub coupling: Matrix6x3<f64>,
+    /// The block's gradient, with the landmark eliminated.
+    pub gradient: Vector6<f64>,
+}
+
+pub struct Point {
+    pub links: Range<usize>,
+    /// `L⁻¹`
+    pub whitening: Matrix3<f64>,
+    /// `L⁻¹` times the landmark's gradient.
+    pub gradient: Vector3<f64>,
+}
+
+/// The sums over a run of landmarks.
+pub struct Part {
+    pub points: Vec<Point>,
+    pub links: Vec<Link>,
+    pub diagonal: Vec<Matrix6<f64>>,
+    /// For each free keyframe, its blocks with the free cameras.
+    pub with_cameras: Vec<Matrix6<f64>>,
+    pub cost: f64,
+}
+
+impl Bundle {
+    /// The landmarks in runs. The runs do not depend on the number of threads, so neither do the sums.
+    fn runs<'a>(&'a self, state: &'a State) -> impl IndexedParallelIterator<Item = (&'a [Track], &'a [Place])> {
+        let length = self.tracks.len().div_ceil(16).max(LEAST_PART);
+        self.tracks.par_chunks(length).zip(state.places.par_chunks(length))
+    }
+
+    pub(super) fn parts(&self, state: &State) -> Vec<Part> {
+        let viewpoints = state.viewpoints();
+        let (keyframes, cameras) = (self.scope.keyframes.len(), self.scope.cameras.len());
+        let parts = self.runs(state).map(|(tracks, places)| {
+            let mut part = Part {
+                points: Vec::with_capacity(tracks.len()),
+                links: Vec::new(),
+                diagonal: vec![Matrix6::zeros(); keyframes + cameras],
+                with_cameras: vec![Matrix6::zeros(); keyframes * cameras],
+                cost: 0.0,
+            };
+            tracks.iter().zip(places).for_each(|(track, place)| part.add(self, &viewpoints, track, place));
+            part
+        });
+        parts.collect()
+    }
+
+    /// How well each landmark's range is known, were the poses exact.
+    pub(super) fn nearness_sigmas(&self) -> Vec<f64> {
+        let viewpoints = self.state.viewpoints();
+        let tracks = self.tracks.par_iter().zip(&self.state.places).with_min_len(LEAST_PART);
+        let sigmas = tracks.map(|(track, place)| {
+            let tangents = tangents(&place.direction);
+            let normal = track.observations.iter().fold(prior(place).0, |normal, seen| {
+                let viewpoint = &viewpoints[seen.pose as usize][usize::from(seen.camera)];
+                let jacobian = viewpoint.miss(place, &seen.across).by_place(viewpoint, place, &tangents);
+                normal + jacobian.tr_mul(&jacobian) / (self.noise * self.noise)
+            });
+            normal.try_inverse().map_or(FITTING.nearness_prior[1], |covariance| covariance.m33.abs().sqrt())
+        });
+        sigmas.collect()
+    }
+}
+
+/// The normal matrix, gradient and cost that keep the range of a landmark with no parallax at a usual value.
+fn prior(place: &Place) -> (Matrix3<f64>, Vector3<f64>, f64) {
+    let [usual, sigma] = FITTING.nearness_prior;
+    let residual = (place.nearness - usual) / sigma;
+    (Matrix3::identity() / (sigma * sigma), Vector3::z() * (residual / sigma), residual * residual)
+}
+
+pub fn cost(bundle: &Bundle, state: &State) -> f64 {
+    let (viewpoints, loss) = (state.viewpoints(), bundle.loss());
+    let of_track = |(track, place): (&Track, &Place)| {
+        let costs = track.observations.iter().map(|seen| {
+            let residual = viewpoints[seen.pose as usize][usize::from(seen.camera)].residual(place, &seen.across);
+            loss.cost_and_weight(residual.norm_squared()).0
+        });
+        costs.sum::<f64>() * track.trust + prior(place).2
+    };
+    let sums: Vec<f64> =
+        bundle.runs(state).map(|(tracks, places)| tracks.iter().zip(places).map(of_track).sum()).collect();
+    sums.iter().sum()
+}
+
+impl Part {
+    fn add(&mut self, bundle: &Bundle, viewpoints: &[Vec<Viewpoint>], track: &Track, place: &Place) {
+        let (free, turning) = (bundle.scope.keyframes.len(), &bundle.scope.cameras);
+        let (first, tangents) = (self.links.len(), tangents(&place.direction));
+        let (mut normal, mut gradient, prior_cost) = prior(place);
+        let unlinked = |block| Link { block, coupling: Matrix6x3::zeros(), gradient: Vector6::zeros() };
+        let mut camera_links: Vec<Link> = (free..free + turning.len()).map(unlinked).collect();
+        self.cost += prior_cost;
+        for seen in &track.observations {
+            let (pose, camera) = (seen.pose as usize, usize::from(seen.camera));
+            let viewpoint = &viewpoints[pose][camera];
+            let miss = viewpoint.miss(place, &seen.across);
+            let (cost, weight) = bundle.loss().cost_and_weight(miss.residual.norm_squared());
+            let (weight, by_place) = (weight * track.trust, miss.by_place(viewpoint, place, &tangents));
+            normal += by_place.transpose() * weight * by_place;
+            gradient += by_place.transpose() * (miss.residual * weight);
+            self.cost += cost * track.trust;
+            let mut tie = |link: &mut Link, jacobian: &Matrix2x6<f64>| {
+                let weighted = jacobian.transpose() * weight;
+                self.diagonal[link.block] += weighted * jacobian;
+                link.coupling += weighted * by_place;
+                link.gradient += weighted * miss.residual;
+            };
+            let by_pose = (pose < free).then(|| miss.by_pose(viewpoint, place));
+            if let Some(by_pose) = &by_pose {
+                if self.links[first..].last().is_none_or(|link| link.block != pose) {
+                    self.links.push(unlinked(pose));
+                }
+                let last = self.links.len() - 1;
+                tie(&mut self.links[last], by_pose);
+            }
+            if let Some(slot) = turning.iter().position(|&free| free == camera) {
+                let by_mount = miss.by_mount(viewpoint, place).fixed_resize(0.0);
+                tie(&mut camera_links[slot], &by_mount);
+                by_pose.inspect(|by_pose| {
+                    self.with_cameras[pose * turning.len() + slot] += by_pose.transpose() * weight * by_mount
+                });
+            }
+        }
+        self.links.append(&mut camera_links);
+        self.eliminate(first, &normal, &gradient);
+    }
+
+    /// Takes the landmark whose links start at `first` out of their equations.
+    fn eliminate(&mut self, first: usize, normal: &Matrix3<f64>, gradient: &Vector3<f64>) {
+        let whitening = normal.cholesky().and_then(|factor| factor.l().try_inverse()).unwrap_or_default();
+        let gradient = whitening * gradient;
+        for link in &mut self.links[first..] {
+            link.coupling *= whitening.transpose();
+            link.gradient -= link.coupling * gradient;
+        }
+        self.points.push(Point { links: first..self.links.len(), whitening, gradient });
+    }
+}

@@ -1,0 +1,205 @@
+//! Bundle adjustment of keyframes and landmarks over the rig. The lenses and the baselines always stay fixed.
+
+mod linearise;
+mod reduced;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use nalgebra::{Matrix2x3, Vector6};
+use rayon::prelude::*;
+use shared::pose::{Pose, exp};
+use vision::solve::{Descent, Loss, Problem};
+use vision::statistics::median;
+
+use crate::locate::noise_of;
+use crate::map::{Map, Place, Viewpoint, stepped};
+use crate::settings::FITTING;
+use reduced::{Reduced, Step};
+
+/// What an adjustment may move.
+pub struct Scope {
+    /// Rising. Other keyframes that saw the landmarks hold them in place.
+    pub keyframes: Vec<usize>,
+    pub landmarks: Vec<u32>,
+    /// Cameras that may turn on their mounts.
+    pub cameras: Vec<usize>,
+    /// Of a landmark's sightings in fixed keyframes, at most about this many are used.
+    pub fixed_sightings: usize,
+}
+
+impl Scope {
+    /// Some keyframes and all that they saw.
+    pub fn of(map: &Map, keyframes: Vec<usize>) -> Self {
+        let mut landmarks = map.seen_by(keyframes.iter().copied());
+        landmarks.retain(|&id| map.landmark(id).seen.len() > 1);
+        Self { keyframes, landmarks, cameras: Vec::new(), fixed_sightings: usize::MAX }
+    }
+
+    /// The whole map, but for each segment's first keyframe, which holds its world.
+    pub fn whole(map: &Map) -> Self {
+        let mut scope = Self::of(map, (0..map.keyframes.len()).collect());
+        let mut held = BTreeSet::new();
+        scope.keyframes.retain(|&keyframe| !held.insert(map.keyframes[keyframe].segment));
+        scope
+    }
+}
+
+struct Observation {
+    /// An index into [`State::poses`].
+    pose: u32,
+    camera: u8,
+    across: Matrix2x3<f32>,
+}
+
+struct Track {
+    /// Those of one keyframe are adjacent, and the free keyframes rise.
+    observations: Vec<Observation>,
+    trust: f64,
+}
+
+#[derive(Clone)]
+pub struct State {
+    /// The free keyframes, and then the fixed ones.
+    poses: Vec<Pose>,
+    mounts: Vec<Pose>,
+    places: Vec<Place>,
+}
+
+impl State {
+    /// For each pose, those of its cameras.
+    fn viewpoints(&self) -> Vec<Vec<Viewpoint>> {
+        self.poses.iter().map(|pose| self.mounts.iter().map(|mount| Viewpoint::new(pose, mount)).collect()).collect()
+    }
+}
+
+pub struct Bundle {
+    scope: Scope,
+    tracks: Vec<Track>,
+    state: State,
+    /// How much larger the misses are than the sightings claim.
+    pub noise: f64,
+}
+
+impl Bundle {
+    pub fn new(map: &Map, scope: Scope) -> Self {
+        let mut slots: BTreeMap<usize, u32> = scope.keyframes.iter().copied().zip(0..).collect();
+        let mut poses: Vec<Pose> = scope.keyframes.iter().map(|&free| map.keyframes[free].world_from_head).collect();
+        let landmarks = || scope.landmarks.iter().map(|&id| map.landmark(id));
+        let tracks = landmarks().map(|landmark| {
+            let stride = landmark.seen.len().div_ceil(scope.fixed_sightings);
+            let used = map.sightings(landmark).enumerate().filter(|&(index, (keyframe, _))| {
+                index % stride == 0
+                    || keyframe == landmark.anchor as usize
+                    || scope.keyframes.binary_search(&keyframe).is_ok()
+            });
+            let observations = used.map(|(_, (keyframe, sighting))| {
+                let pose = *slots.entry(keyframe).or_insert_with(|| {
+                    poses.push(map.keyframes[keyframe].world_from_head);
+                    poses.len() as u32 - 1
+                });
+                Observation { pose, camera: sighting.camera, across: sighting.across }
+            });
+            Track { observations: observations.collect(), trust: landmark.trust }
+        });
+        let tracks = tracks.collect();
+        let mounts = map.rig.cameras.iter().map(|camera| camera.head_from_camera).collect();
+        let state = State { poses, mounts, places: landmarks().map(|landmark| landmark.shape.place).collect() };
+        Self { scope, tracks, state, noise: 1.0 }
+    }
+
+    /// For each landmark, its sightings' misses in standard deviations.
+    fn misses(&self, state: &State) -> Vec<Vec<f64>> {
+        let viewpoints = state.viewpoints();
+        let tracks = self.tracks.par_iter().zip(&state.places).with_min_len(linearise::LEAST_PART);
+        let misses = tracks.map(|(track, place)| {
+            let miss = |seen: &Observation| {
+                viewpoints[seen.pose as usize][usize::from(seen.camera)].residual(place, &seen.across)
+            };
+            track.observations.iter().map(|seen| miss(seen).norm()).collect()
+        });
+        misses.collect()
+    }
+
+    /// Takes up to `iterations` steps, with a loss as wide as the misses are at the start.
+    pub fn adjust(&mut self, iterations: usize) {
+        let misses = self.misses(&self.state).into_iter().filter(|misses| misses.len() > 1);
+        self.noise = median(misses.flatten()).map_or(1.0, noise_of);
+        self.state = Descent { iterations, least_gain: 1e-4 }.minimise(self, self.state.clone()).0;
+    }
+
+    /// Trusts a landmark less the worse its track fits as a whole, as that of an edge against a far wall, a
+    /// reflection or a slow mover does.
+    pub fn judge_tracks(&mut self) {
+        let energy =
+            |misses: &Vec<f64>| (misses.iter().map(|miss| miss * miss).sum::<f64>(), 2.0 * misses.len() as f64 - 3.0);
+        let energies: Vec<(f64, f64)> = self.misses(&self.state).iter().map(energy).collect();
+        let variances = energies.iter().filter(|(_, freedom)| *freedom > 0.0).map(|(energy, freedom)| energy / freedom);
+        let usual = median(variances).unwrap_or(1.0).max(1e-6);
+        for (track, (energy, freedom)) in self.tracks.iter_mut().zip(energies) {
+            track.trust = ((FITTING.track_prior + freedom.max(0.0)) / (FITTING.track_prior + energy / usual))
+                .min(FITTING.most_trust);
+        }
+    }
+
+    /// Plausible errors of the free keyframes and then of the free cameras' turns, `draws` times over: the steps that
+    /// follow from giving each landmark's pull a random sign. Errors that a track's sightings share are kept that way.
+    pub fn plausible_errors(&self, draws: u64) -> Vec<Vec<Vector6<f64>>> {
+        let reduced = Reduced::new(self, &self.state);
+        (0..draws).into_par_iter().map(|seed| reduced.resampled(seed)).collect()
+    }
+
+    /// Writes the result into the map.
+    pub fn apply(&self, map: &mut Map) {
+        for (&keyframe, pose) in self.scope.keyframes.iter().zip(&self.state.poses) {
+            map.keyframes[keyframe].world_from_head = *pose;
+        }
+        for (camera, mount) in map.rig.cameras.iter_mut().zip(&self.state.mounts) {
+            camera.head_from_camera = *mount;
+        }
+        let sigmas = self.nearness_sigmas();
+        for (index, &id) in self.scope.landmarks.iter().enumerate() {
+            let landmark = &mut map.landmarks[id as usize];
+            (landmark.shape.place, landmark.shape.nearness_sigma) = (self.state.places[index], sigmas[index]);
+            landmark.trust = self.tracks[index].trust;
+        }
+    }
+
+    pub fn mount(&self, camera: usize) -> &Pose {
+        &self.state.mounts[camera]
+    }
+
+    pub fn keyframes(&self) -> &[usize] {
+        &self.scope.keyframes
+    }
+
+    fn loss(&self) -> Loss {
+        Loss::Cauchy(FITTING.loss_scale * self.noise)
+    }
+}
+
+impl Problem for Bundle {
+    type State = State;
+    type System = Step;
+
+    fn cost(&self, state: &State) -> f64 {
+        linearise::cost(self, state)
+    }
+
+    fn linearise(&self, state: &State) -> (Step, f64) {
+        let reduced = Reduced::new(self, state);
+        (reduced.step(), reduced.cost)
+    }
+
+    /// Damping shortens the one Gauss-Newton step: solving again would cost as much as the next iteration.
+    fn step(&self, state: &State, step: &Step, damping: f64) -> Option<State> {
+        let share = 1.0 / (1.0 + 10.0 * damping);
+        let mut next = state.clone();
+        let (poses, turns) = step.blocks.split_at(self.scope.keyframes.len());
+        next.poses.iter_mut().zip(poses).for_each(|(pose, step)| *pose = stepped(pose, &(step * share)));
+        next.places.iter_mut().zip(&step.places).for_each(|(place, step)| *place = place.stepped(&(step * share)));
+        for (&camera, turn) in self.scope.cameras.iter().zip(turns) {
+            next.mounts[camera].rotation *= exp(&(turn.xyz() * share));
+        }
+        Some(next)
+    }
+}

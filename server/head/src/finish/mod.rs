@@ -1,0 +1,116 @@
+//! After the last frame: the whole map is adjusted and frozen, and every frame is placed in it.
+
+mod export;
+mod findings;
+mod refine;
+mod segment;
+
+use rayon::prelude::*;
+use shared::episode::{HeadReport, HeadSample, MapObservation, MapPoint, State};
+use shared::finding::Finding;
+use shared::rig::Rig;
+use vision::statistics::median;
+
+use crate::inertial::{Imu, Measured};
+use crate::locate::{Locator, Tie};
+use crate::map::{Map, Viewpoint, distance_m};
+use crate::settings::FOLLOWING;
+use crate::tracker::{Record, Tracked};
+
+pub struct Solution {
+    /// One for each frame pushed. Each segment's world has z up, and its origin where the head first was.
+    pub samples: Vec<Option<HeadSample>>,
+    /// With any camera's turn corrected.
+    pub rig: Rig,
+    pub map: Vec<MapPoint>,
+    pub observations: Vec<MapObservation>,
+    /// Of segment 0.
+    pub gravity_aligned: bool,
+    pub report: HeadReport,
+    pub findings: Vec<Finding>,
+}
+
+/// A frame's place in the frozen map.
+struct Placed {
+    measured: Measured,
+    segment: u16,
+    keyframe: bool,
+    /// How far the map itself is likely to be off around here.
+    map_variance_m2: f64,
+}
+
+pub fn finish(mut map: Map, records: &[Record], calibrated: &Rig, imu: &Imu) -> Result<Solution, Finding> {
+    let segments = segment::ranked(&map, records)?;
+    let refined = refine::refine(&mut map, calibrated);
+    let calibration = export::calibration_fits(&map, calibrated, &refined.misfits_deg);
+    let mut findings = findings::of_calibration(&map.rig, &calibration)?;
+    let placed: Vec<Option<Placed>> =
+        records.par_iter().map(|record| place(&map, record.tracked.as_ref()?, &refined)).collect();
+
+    let stamps_ns: Vec<i64> = records.iter().map(|record| record.stamp_ns).collect();
+    let (mut samples, mut worlds) = (vec![None; records.len()], Vec::<segment::World>::new());
+    for (rank, &id) in segments.iter().enumerate() {
+        let offset_s = worlds.first().and_then(|largest| largest.clock_offset_s).unwrap_or(0.0);
+        worlds.push(segment::Segment { id, rank: rank as u16, stamps_ns: &stamps_ns, placed: &placed }.solve(
+            &map.rig,
+            imu,
+            offset_s,
+            &mut samples,
+        ));
+    }
+    findings.extend(worlds[0].imu_refused.clone());
+    let (points, observations) = export::points(&map, &segments, &worlds);
+    let report = report(&samples, points.len(), calibration, worlds[0].clock_offset_s);
+    findings.extend(findings::of_trajectory(&samples, &stamps_ns, &report));
+    let gravity_aligned = !imu.is_empty() && worlds[0].imu_refused.is_none();
+    Ok(Solution { samples, rig: map.rig, map: points, observations, gravity_aligned, report, findings })
+}
+
+/// Pose-only PnP, on the landmarks that stayed put where there are enough of them.
+fn place(map: &Map, tracked: &Tracked, refined: &refine::Refined) -> Option<Placed> {
+    let keyframe = &map.keyframes[tracked.keyframe];
+    let start = keyframe.world_from_head * tracked.keyframe_from_head;
+    let viewpoints = Viewpoint::of_rig(&map.rig, &start);
+    let sightings = tracked.sightings.as_deref().unwrap_or(&keyframe.sightings);
+    let known = || {
+        sightings
+            .iter()
+            .map(|sighting| (sighting, map.landmark(sighting.landmark)))
+            .filter(|(_, landmark)| !landmark.seen.is_empty())
+    };
+    let choosy = known().filter(|(_, landmark)| landmark.confirmed).count() >= 3 * FOLLOWING.least_sightings;
+    let ties = known().filter(|(_, landmark)| landmark.confirmed || !choosy);
+    let ties: Vec<Tie> =
+        ties.map(|(&sighting, landmark)| Tie::new(sighting, &landmark.shape, &viewpoints, landmark.trust)).collect();
+    let locator = Locator { rig: &map.rig, ties: &ties };
+    let located = (ties.len() >= FOLLOWING.least_sightings / 2).then(|| locator.settle(&start))?;
+    Some(Placed {
+        measured: Measured {
+            world_from_head: located.world_from_head,
+            information: locator.information(&located.world_from_head, located.noise),
+        },
+        segment: keyframe.segment,
+        keyframe: tracked.sightings.is_none(),
+        map_variance_m2: refined.variances_m2[tracked.keyframe],
+    })
+}
+
+fn report(
+    samples: &[Option<HeadSample>],
+    map_points: usize,
+    calibration: Vec<shared::episode::CalibrationFit>,
+    offset_s: Option<f64>,
+) -> HeadReport {
+    let posed = || samples.iter().flatten();
+    let steps = posed().zip(posed().skip(1)).filter(|(a, b)| a.segment == b.segment);
+    HeadReport {
+        measured_frames: posed().filter(|sample| sample.state == State::Measured).count(),
+        bridged_frames: posed().filter(|sample| sample.state == State::Bridged).count(),
+        keyframes: posed().filter(|sample| sample.keyframe).count(),
+        map_points,
+        path_m: steps.fold(0.0, |path_m, (a, b)| path_m + distance_m(&a.world_from_head, &b.world_from_head)),
+        median_sigma_mm: median(posed().map(|sample| f64::from(sample.sigma_mm))).unwrap_or(0.0) as f32,
+        calibration,
+        imu_clock_offset_ms: offset_s.map(|offset_s| offset_s * 1e3),
+    }
+}

@@ -1,0 +1,161 @@
+//! Least squares over a state at each frame, where neighbours are tied by the IMU. The banded solve is a Kalman filter
+//! and its Rauch-Tung-Striebel pass in one.
+
+use nalgebra::{DMatrix, DVector, SMatrix, SVector};
+use vision::solve::{BandMatrix, Cholesky};
+
+/// `N` unknowns at each frame, and `M` that all share. Rows are whitened, and the unknowns are corrections.
+pub struct Chain<const N: usize, const M: usize> {
+    band: BandMatrix,
+    border: DMatrix<f64>,
+    corner: SMatrix<f64, M, M>,
+    downhill: DVector<f64>,
+    shared_downhill: SVector<f64, M>,
+    cost: f64,
+}
+
+/// What the IMU says of the step from one frame to the next, whitened as for the quietest IMU.
+pub struct Step<const R: usize, const N: usize, const M: usize> {
+    pub by_earlier: SMatrix<f64, R, N>,
+    pub by_later: SMatrix<f64, R, N>,
+    pub by_shared: SMatrix<f64, R, M>,
+    pub residual: SVector<f64, R>,
+}
+
+pub struct Solved<const N: usize, const M: usize> {
+    pub own: Vec<SVector<f64, N>>,
+    pub shared: SVector<f64, M>,
+    /// −2 log of the data's likelihood, up to a constant.
+    surprise: f64,
+    factor: Cholesky,
+    border: DMatrix<f64>,
+    corner: SMatrix<f64, M, M>,
+}
+
+/// How far the IMU is believed.
+#[derive(Clone, Copy)]
+pub struct Belief {
+    /// Its noise, in multiples of the quietest.
+    noise: f64,
+    /// Whether a step that misses widely, as at a knock or a saturation, gives way to the pictures.
+    robust: bool,
+}
+
+impl<const N: usize, const M: usize> Chain<N, M> {
+    pub fn new(frames: usize) -> Self {
+        Self {
+            band: BandMatrix::zeros(frames * N, 2 * N - 1),
+            border: DMatrix::zeros(frames * N, M),
+            corner: SMatrix::zeros(),
+            downhill: DVector::zeros(frames * N),
+            shared_downhill: SVector::zeros(),
+            cost: 0.0,
+        }
+    }
+
+    /// Rows about three of one frame's unknowns, from `first` on, which are now `error` away from what the rows want.
+    pub fn hold(&mut self, frame: usize, first: usize, information: &SMatrix<f64, 3, 3>, error: &SVector<f64, 3>) {
+        self.band.add_block(frame * N + first, frame * N + first, information);
+        let mut downhill = self.downhill.fixed_rows_mut::<3>(frame * N + first);
+        downhill -= information * error;
+        self.cost += error.dot(&(information * error));
+    }
+
+    /// Keeps the shared unknowns' corrections near `-error`.
+    pub fn hold_shared(&mut self, information: &SMatrix<f64, M, M>, error: &SVector<f64, M>) {
+        self.corner += information;
+        self.shared_downhill -= information * error;
+        self.cost += error.dot(&(information * error));
+    }
+
+    /// Lets the last three unknowns, a bias, wander by `sigma` from one frame to the next; they now differ by `change`.
+    pub fn wander(&mut self, frame: usize, sigma: f64, change: &SVector<f64, 3>) {
+        let by_later = SMatrix::<f64, 3, N>::from_fn(|row, column| f64::from(column + 3 == row + N) / sigma);
+        self.add(
+            frame,
+            &Step { by_earlier: -by_later, by_later, by_shared: SMatrix::zeros(), residual: change / sigma },
+            1.0,
+        );
+    }
+
+    pub fn tie<const R: usize>(&mut self, frame: usize, step: &Step<R, N, M>, belief: Belief) {
+        const WIDE_MISS: f64 = 5.0;
+        let miss = if belief.robust { step.residual.norm() / (belief.noise * WIDE_MISS) } else { 0.0 };
+        self.add(frame, step, 1.0 / (belief.noise.powi(2) * (1.0 + miss * miss)));
+        self.cost += 2.0 * R as f64 * belief.noise.ln();
+    }
+
+    fn add<const R: usize>(&mut self, frame: usize, step: &Step<R, N, M>, weight: f64) {
+        for (start, jacobian) in [(frame * N, &step.by_earlier), (frame * N + N, &step.by_later)] {
+            let weighted = jacobian.transpose() * weight;
+            self.band.add_block(start, start, &(weighted * jacobian));
+            let mut border = self.border.fixed_view_mut::<N, M>(start, 0);
+            border += weighted * step.by_shared;
+            let mut downhill = self.downhill.fixed_rows_mut::<N>(start);
+            downhill -= weighted * step.residual;
+        }
+        self.band.add_block(frame * N + N, frame * N, &(step.by_later.transpose() * weight * step.by_earlier));
+        self.corner += step.by_shared.transpose() * weight * step.by_shared;
+        self.shared_downhill -= step.by_shared.transpose() * weight * step.residual;
+        self.cost += weight * step.residual.norm_squared();
+    }
+
+    fn solve(self) -> Option<Solved<N, M>> {
+        let factor = self.band.cholesky(0.0)?;
+        let (corner, shared_downhill) = (
+            DMatrix::from_column_slice(M, M, self.corner.as_slice()),
+            DVector::from_column_slice(self.shared_downhill.as_slice()),
+        );
+        let (own, shared) =
+            factor.solve_bordered(self.border.clone(), &corner, self.downhill.clone(), &shared_downhill)?;
+        Some(Solved {
+            surprise: self.cost - own.dot(&self.downhill) - shared.dot(&shared_downhill) + factor.log_determinant(),
+            own: own.as_slice().chunks_exact(N).map(SVector::from_column_slice).collect(),
+            shared: SVector::from_column_slice(shared.as_slice()),
+            factor,
+            border: self.border,
+            corner: self.corner,
+        })
+    }
+}
+
+impl<const N: usize, const M: usize> Solved<N, M> {
+    /// For each frame, the summed variance of its first three unknowns.
+    pub fn variances(&self) -> Vec<f64> {
+        self.factor.inverse_diagonal().chunks_exact(N).map(|own| own[..3].iter().sum()).collect()
+    }
+
+    pub fn shared_covariance(mut self) -> Option<SMatrix<f64, M, M>> {
+        self.border.as_mut_slice().chunks_exact_mut(self.own.len() * N).for_each(|column| self.factor.forward(column));
+        (self.corner - self.border.tr_mul(&self.border)).try_inverse()
+    }
+}
+
+pub trait Smoother<const N: usize, const M: usize>: Sync {
+    fn chain(&self, belief: Belief) -> Chain<N, M>;
+
+    fn correct(&mut self, solved: &Solved<N, M>);
+
+    /// Fits with the IMU's noise at its likeliest. An IMU that is noisy, vibrating or badly calibrated thereby leaves
+    /// the pictures' poses as they are.
+    fn smooth(&mut self) -> Option<Solved<N, M>> {
+        const FIRST: Belief = Belief { noise: 8.0, robust: false };
+        const DOUBLINGS: i32 = 12;
+        for _ in 0..2 {
+            self.correct(&self.chain(FIRST).solve()?);
+        }
+        let at = |noise: f64| Some((noise, self.chain(Belief { noise, robust: false }).solve()?));
+        let mut best = at(1.0)?;
+        for doubling in 1..=DOUBLINGS {
+            let Some(better) = at(2f64.powi(doubling)).filter(|next| next.1.surprise < best.1.surprise) else { break };
+            best = better;
+        }
+        let (noise, mut solved) = best;
+        for _ in 0..3 {
+            self.correct(&solved);
+            solved = self.chain(Belief { noise, robust: true }).solve()?;
+        }
+        self.correct(&solved);
+        Some(solved)
+    }
+}

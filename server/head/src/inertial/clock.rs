@@ -1,0 +1,73 @@
+//! A first comparison of the gyro with the pictures: roughly how far apart their clocks are, and whether they agree at all.
+
+use nalgebra::Vector3;
+use rayon::prelude::*;
+use shared::pose::log;
+use vision::statistics::{mean, median};
+
+use super::{Imu, Measured};
+use crate::settings::INERTIAL;
+
+/// The turn between two measured frames.
+struct Turn {
+    from_s: f64,
+    to_s: f64,
+    rate_rad_s: Vector3<f64>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Comparison {
+    /// To be added to the IMU's times.
+    pub offset_s: f64,
+    pub gyro_bias: Vector3<f64>,
+    misfit_rad_s: f64,
+}
+
+/// The offset at which the gyro explains the turning best; `None` if it does so at none. Where the head hardly turns,
+/// any offset would do, and `assumed_s` is kept.
+pub fn compare(imu: &Imu, times_s: &[f64], measured: &[Option<Measured>], assumed_s: f64) -> Option<Comparison> {
+    const STEP_S: f64 = 0.01;
+    let turns = turns(times_s, measured);
+    let Some(assumed) = at_offset(imu, &turns, assumed_s) else {
+        return Some(Comparison { offset_s: assumed_s, ..Default::default() });
+    };
+    let steps = ((INERTIAL.widest_offset_s + imu.clock_doubt_s) / STEP_S) as i32;
+    let tried: Vec<_> =
+        (-steps..=steps).into_par_iter().filter_map(|step| at_offset(imu, &turns, f64::from(step) * STEP_S)).collect();
+    let turning_rad_s = mean(turns.iter().map(|turn| turn.rate_rad_s.norm()))?;
+    let telling = turning_rad_s > INERTIAL.least_turning;
+    let better = tried.into_iter().filter(|other| telling && other.misfit_rad_s < 0.5 * assumed.misfit_rad_s);
+    let best = better.min_by(|a, b| a.misfit_rad_s.total_cmp(&b.misfit_rad_s)).unwrap_or(assumed);
+    let unexplained_rad_s = best.misfit_rad_s + (best.gyro_bias.norm() - 2.0 * INERTIAL.gyro_bias).max(0.0);
+    (unexplained_rad_s < INERTIAL.most_unexplained * turning_rad_s.max(INERTIAL.least_turning)).then_some(best)
+}
+
+/// A bounded sample of turns, each long enough to stand clear of the poses' noise.
+fn turns(times_s: &[f64], measured: &[Option<Measured>]) -> Vec<Turn> {
+    const SHORTEST_S: f64 = 0.04;
+    const MOST: usize = 150;
+    let mut posed: Vec<_> = times_s
+        .iter()
+        .zip(measured)
+        .filter_map(|(&time_s, measured)| Some((time_s, measured.as_ref()?.world_from_head.rotation)))
+        .collect();
+    posed.dedup_by(|later, earlier| later.0 - earlier.0 < SHORTEST_S);
+    let turns = posed.windows(2).step_by(posed.len().div_ceil(MOST).max(1)).map(|pair| {
+        let [(from_s, from), (to_s, to)] = [pair[0], pair[1]];
+        Turn { from_s, to_s, rate_rad_s: log(&(from.inverse() * to)) / (to_s - from_s) }
+    });
+    turns.collect()
+}
+
+/// `None` if the IMU covers too few of the turns to tell.
+fn at_offset(imu: &Imu, turns: &[Turn], offset_s: f64) -> Option<Comparison> {
+    const LEAST_TURNS: usize = 4;
+    let excesses = turns.iter().filter_map(|turn| {
+        let felt = imu.between(turn.from_s - offset_s, turn.to_s - offset_s, &Vector3::zeros())?;
+        Some(log(&felt.rotation) / (turn.to_s - turn.from_s) - turn.rate_rad_s)
+    });
+    let excesses: Vec<Vector3<f64>> = excesses.collect();
+    let gyro_bias = Vector3::from_fn(|axis, _| median(excesses.iter().map(|excess| excess[axis])).unwrap_or(0.0));
+    let misfit_rad_s = mean(excesses.iter().map(|excess| (excess - gyro_bias).norm()))?;
+    (excesses.len() >= LEAST_TURNS.max(turns.len() / 5)).then_some(Comparison { offset_s, gyro_bias, misfit_rad_s })
+}

@@ -1,0 +1,100 @@
+//! The IMU's samples, integrated between any two instants.
+
+use nalgebra::{Matrix3, Vector3};
+use recording::ImuSample;
+use shared::pose::{Rotation, exp};
+
+use crate::settings::INERTIAL;
+
+pub const GRAVITY_M_S2: f64 = 9.81;
+
+pub struct Imu {
+    samples: Vec<ImuSample>,
+    /// From the first sample.
+    times_s: Vec<f64>,
+    /// How far its clock may be from the cameras', if the two were never tied together.
+    pub clock_doubt_s: f64,
+}
+
+/// What the IMU felt over an interval, in the head's frame at its start, gravity's reaction included.
+#[derive(Clone, Copy, Default)]
+pub struct Felt {
+    pub rotation: Rotation,
+    pub velocity: Vector3<f64>,
+    pub position: Vector3<f64>,
+    /// How much a constant added to the accelerometer would add to the velocity, and to the position.
+    pub velocity_by_offset: Matrix3<f64>,
+    pub position_by_offset: Matrix3<f64>,
+    /// The integral of (‖a‖ − g)².
+    pub shake: f64,
+}
+
+impl Imu {
+    pub fn new(samples: &[ImuSample]) -> Self {
+        let times_s = samples.iter().map(|sample| (sample.stamp_ns - samples[0].stamp_ns) as f64 / 1e9).collect();
+        Self { samples: samples.to_vec(), times_s, clock_doubt_s: 0.0 }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.samples.is_empty()
+    }
+
+    pub fn time_s(&self, stamp_ns: i64) -> f64 {
+        stamp_ns.saturating_sub(self.samples.first().map_or(0, |first| first.stamp_ns)) as f64 / 1e9
+    }
+
+    /// The sample that starts the step which holds `time_s`, unless that step is a hole. The ends reach half a step out.
+    fn step_at(&self, time_s: f64) -> Option<usize> {
+        let step =
+            self.times_s.partition_point(|&at| at <= time_s).saturating_sub(1).min(self.samples.len().checked_sub(2)?);
+        let (start_s, end_s) = (self.times_s[step], self.times_s[step + 1]);
+        (end_s - start_s <= INERTIAL.longest_step_s && (time_s - (start_s + end_s) / 2.0).abs() <= end_s - start_s)
+            .then_some(step)
+    }
+
+    /// The gyro and the accelerometer at a time in a step.
+    fn within(&self, step: usize, time_s: f64) -> (Vector3<f64>, Vector3<f64>) {
+        let (before, after) = (&self.samples[step], &self.samples[step + 1]);
+        let share = (time_s - self.times_s[step]) / (self.times_s[step + 1] - self.times_s[step]).max(1e-9);
+        (before.gyro_rad_s.lerp(&after.gyro_rad_s, share), before.accel_m_s2.lerp(&after.accel_m_s2, share))
+    }
+
+    /// By the midpoint rule; `None` unless the IMU covers the whole interval.
+    pub fn between(&self, from_s: f64, to_s: f64, gyro_bias: &Vector3<f64>) -> Option<Felt> {
+        let (first, last, mut felt) = (self.step_at(from_s)?, self.step_at(to_s)?, Felt::default());
+        for step in first..=last {
+            let start_s = if step == first { from_s } else { self.times_s[step] };
+            let length_s = if step == last { to_s } else { self.times_s[step + 1] } - start_s;
+            if length_s > INERTIAL.longest_step_s {
+                return None;
+            }
+            let (gyro, accel) = self.within(step, start_s + length_s / 2.0);
+            let half_turn = exp(&((gyro - gyro_bias) * (length_s / 2.0)));
+            let push = (felt.rotation * half_turn).to_rotation_matrix().into_inner() * length_s;
+            felt.position += (felt.velocity + push * accel / 2.0) * length_s;
+            felt.position_by_offset += (felt.velocity_by_offset + push / 2.0) * length_s;
+            felt.velocity += push * accel;
+            felt.velocity_by_offset += push;
+            felt.rotation *= half_turn * half_turn;
+            felt.shake += (accel.norm() - GRAVITY_M_S2).powi(2) * length_s;
+        }
+        Some(felt)
+    }
+
+    /// Up in the head's frame from the IMU alone: the accelerometer over the next half second, carried back by the
+    /// gyro and weighted down as its size departs from gravity's.
+    pub fn up_at(&self, time_s: f64) -> Option<Vector3<f64>> {
+        const SPAN_S: f64 = 0.5;
+        const HALF_WEIGHT_M_S2: f64 = 1.0;
+        let first = self.times_s.partition_point(|&at| at < time_s - INERTIAL.longest_step_s);
+        let (mut turned, mut sum, mut last_s) = (Rotation::identity(), Vector3::zeros(), time_s);
+        for (sample, &at_s) in
+            self.samples[first..].iter().zip(&self.times_s[first..]).take_while(|(_, at_s)| **at_s < time_s + SPAN_S)
+        {
+            turned *= exp(&(sample.gyro_rad_s * (at_s - std::mem::replace(&mut last_s, at_s))));
+            sum += turned * sample.accel_m_s2
+                / (1.0 + ((sample.accel_m_s2.norm() - GRAVITY_M_S2) / HALF_WEIGHT_M_S2).powi(2));
+        }
+        sum.try_normalize(1e-6)
+    }
+}

@@ -1,0 +1,119 @@
+//! The head's position at every frame, the accelerometer's bias and gravity, once the rotations are known.
+
+use nalgebra::{Matrix3, SMatrix, SVector, Vector3};
+use shared::pose::Rotation;
+
+use super::chain::{Belief, Chain, Smoother, Solved, Step};
+use super::stream::GRAVITY_M_S2;
+use super::{Felt, Measured};
+use crate::settings::INERTIAL;
+
+/// A frame's unknowns are its position, velocity and bias; all share gravity's reaction.
+pub struct Travel<'a> {
+    times_s: &'a [f64],
+    rotations: &'a [Rotation],
+    felt: &'a [Option<Felt>],
+    /// The pictures' positions at those rotations, and their information.
+    seen: Vec<Option<(Vector3<f64>, Matrix3<f64>)>>,
+    pub states: Vec<SVector<f64, 9>>,
+    /// Points up.
+    pub reaction_m_s2: Vector3<f64>,
+    first_up: Vector3<f64>,
+}
+
+impl<'a> Travel<'a> {
+    pub fn new(
+        times_s: &'a [f64],
+        rotations: &'a [Rotation],
+        felt: &'a [Option<Felt>],
+        measured: &[Option<Measured>],
+        up: Vector3<f64>,
+    ) -> Self {
+        let seen: Vec<_> = measured
+            .iter()
+            .zip(rotations)
+            .map(|(measured, rotation)| measured.as_ref()?.position_at(rotation))
+            .collect();
+        let positions = seen.iter().scan(Vector3::zeros(), |last, seen| {
+            *last = seen.map_or(*last, |(position, _)| position);
+            Some(last.fixed_resize(0.0))
+        });
+        Self {
+            times_s,
+            rotations,
+            felt,
+            states: positions.collect(),
+            seen,
+            reaction_m_s2: up * GRAVITY_M_S2,
+            first_up: up,
+        }
+    }
+
+    /// The rows say that the velocity changes as felt, and the position as the mean velocity and what was felt. Put so,
+    /// their errors are independent.
+    fn step(&self, frame: usize, interval_s: f64) -> Option<Step<6, 9, 3>> {
+        let (felt, rotation) = (self.felt[frame].as_ref()?, self.rotations[frame].to_rotation_matrix().into_inner());
+        let (identity, half) = (Matrix3::<f64>::identity(), interval_s / 2.0);
+        let (mut by_earlier, mut by_later) = (SMatrix::<f64, 6, 9>::zeros(), SMatrix::<f64, 6, 9>::zeros());
+        for (row, column, earlier, later) in [
+            (0, 3, -identity, identity),
+            (0, 6, rotation * felt.velocity_by_offset, Matrix3::zeros()),
+            (3, 0, -identity, identity),
+            (3, 3, identity * -half, identity * -half),
+            (3, 6, rotation * (felt.position_by_offset - felt.velocity_by_offset * half), Matrix3::zeros()),
+        ] {
+            by_earlier.fixed_view_mut::<3, 3>(row, column).copy_from(&earlier);
+            by_later.fixed_view_mut::<3, 3>(row, column).copy_from(&later);
+        }
+        let by_shared = SMatrix::<f64, 6, 3>::identity() * interval_s;
+        let wanted = [rotation * felt.velocity, rotation * (felt.position - felt.velocity * half)];
+        let residual =
+            by_earlier * self.states[frame] + by_later * self.states[frame + 1] + by_shared * self.reaction_m_s2
+                - SVector::<f64, 6>::from_iterator(wanted.iter().flatten().copied());
+        let sigmas = [interval_s, interval_s.powi(3) / 12.0].map(|spread| INERTIAL.accel_noise * spread.sqrt());
+        let whitening = SMatrix::<f64, 6, 6>::from_diagonal(&SVector::from_fn(|row, _| sigmas[row / 3].recip()));
+        Some(Step {
+            by_earlier: whitening * by_earlier,
+            by_later: whitening * by_later,
+            by_shared: whitening * by_shared,
+            residual: whitening * residual,
+        })
+    }
+}
+
+impl Smoother<9, 3> for Travel<'_> {
+    fn chain(&self, belief: Belief) -> Chain<9, 3> {
+        /// Gravity varies this much over the earth; a head's own acceleration is about the other.
+        const SIZE_SIGMA_M_S2: f64 = 0.02;
+        const DIRECTION_SIGMA_M_S2: f64 = 1.0;
+        let (mut chain, up) = (Chain::new(self.times_s.len()), self.reaction_m_s2.normalize());
+        chain.hold_shared(&(up * up.transpose() / SIZE_SIGMA_M_S2.powi(2)), &(self.reaction_m_s2 - up * GRAVITY_M_S2));
+        chain.hold_shared(
+            &(Matrix3::identity() / DIRECTION_SIGMA_M_S2.powi(2)),
+            &(self.reaction_m_s2 - self.first_up * GRAVITY_M_S2),
+        );
+        chain.hold(
+            0,
+            6,
+            &(Matrix3::identity() / INERTIAL.accel_bias.powi(2)),
+            &self.states[0].fixed_rows::<3>(6).into(),
+        );
+        for (frame, (seen, state)) in self.seen.iter().zip(&self.states).enumerate() {
+            // Whatever nothing else holds is kept where it is, to within a metre and a metre a second.
+            let (seen, information) = seen.unwrap_or((state.xyz(), Matrix3::identity()));
+            chain.hold(frame, 0, &information, &(state.xyz() - seen));
+            chain.hold(frame, 3, &Matrix3::identity(), &Vector3::zeros());
+        }
+        for (frame, interval_s) in super::intervals_s(self.times_s) {
+            let change = (self.states[frame + 1] - self.states[frame]).fixed_rows::<3>(6).into();
+            chain.wander(frame, INERTIAL.accel_walk * interval_s.sqrt(), &change);
+            self.step(frame, interval_s).inspect(|step| chain.tie(frame, step, belief));
+        }
+        chain
+    }
+
+    fn correct(&mut self, solved: &Solved<9, 3>) {
+        self.states.iter_mut().zip(&solved.own).for_each(|(state, own)| *state += own);
+        self.reaction_m_s2 += solved.shared;
+    }
+}

@@ -1,0 +1,157 @@
+//! Keyframes and the landmarks that they saw.
+
+mod landmark;
+mod place;
+
+pub use landmark::{Landmark, Look, SCALES, Shape};
+pub use place::{Place, Sighting, Viewpoint, stepped, tangents};
+
+use shared::pose::Pose;
+use shared::rig::Rig;
+use vision::image::RigFrame;
+
+use crate::settings::{FITTING, KEYFRAMES, SEARCH};
+
+#[derive(Clone)]
+pub struct Keyframe {
+    /// [`vision::image::RigFrame::index`].
+    pub frame: usize,
+    pub stamp_ns: i64,
+    pub world_from_head: Pose,
+    /// Keyframes of one segment share a world.
+    pub segment: u16,
+
+    pub sightings: Vec<Sighting>,
+}
+
+impl Keyframe {
+    pub fn new(frame: &RigFrame, world_from_head: Pose, segment: u16) -> Self {
+        Self { frame: frame.index, stamp_ns: frame.stamp_ns, world_from_head, segment, sightings: Vec::new() }
+    }
+
+    /// Whether enough of its landmarks were seen by two cameras at once.
+    pub fn has_scale(&self) -> bool {
+        let by_landmark = self.sightings.chunk_by(|a, b| a.landmark == b.landmark);
+        by_landmark.filter(|sightings| sightings.len() > 1).count() >= KEYFRAMES.least_stereo
+    }
+}
+
+pub fn distance_m(a: &Pose, b: &Pose) -> f64 {
+    (a.translation.vector - b.translation.vector).norm()
+}
+
+#[derive(Clone)]
+pub struct Map {
+    /// With any correction made so far.
+    pub rig: Rig,
+    pub keyframes: Vec<Keyframe>,
+    pub landmarks: Vec<Landmark>,
+}
+
+impl Map {
+    pub fn new(rig: Rig) -> Self {
+        Self { rig, keyframes: Vec::new(), landmarks: Vec::new() }
+    }
+
+    pub fn landmark(&self, id: u32) -> &Landmark {
+        &self.landmarks[id as usize]
+    }
+
+    /// Records a sighting in the newest keyframe.
+    pub fn record(&mut self, sighting: Sighting) {
+        let keyframe = self.keyframes.len() - 1;
+        let sightings = &mut self.keyframes[keyframe].sightings;
+        self.landmarks[sighting.landmark as usize].seen.push((keyframe as u32, sightings.len() as u32));
+        sightings.push(sighting);
+    }
+
+    /// A landmark's sightings, each with its keyframe.
+    pub fn sightings<'a>(&'a self, landmark: &'a Landmark) -> impl Iterator<Item = (usize, &'a Sighting)> + Clone {
+        let seen = landmark.seen.iter().map(|&(keyframe, index)| (keyframe as usize, index as usize));
+        seen.map(|(keyframe, index)| (keyframe, &self.keyframes[keyframe].sightings[index]))
+    }
+
+    /// The landmarks that some keyframes saw, each once and oldest first.
+    pub fn seen_by(&self, keyframes: impl IntoIterator<Item = usize>) -> Vec<u32> {
+        let sightings = keyframes.into_iter().flat_map(|keyframe| &self.keyframes[keyframe].sightings);
+        let mut ids: Vec<u32> = sightings.map(|sighting| sighting.landmark).collect();
+        ids.sort_unstable();
+        ids.dedup();
+        ids.retain(|&id| !self.landmark(id).seen.is_empty());
+        ids
+    }
+
+    /// A segment's keyframes by how like their view is to that from `pose`, a radian counting as much as a metre.
+    pub fn nearest(&self, pose: &Pose, segment: u16) -> impl Iterator<Item = usize> + use<> {
+        let unlike = |other: &Pose| distance_m(other, pose) + other.rotation.angle_to(&pose.rotation);
+        let own = self.keyframes.iter().enumerate().filter(|(_, keyframe)| keyframe.segment == segment);
+        let mut ranked: Vec<(f64, usize)> =
+            own.map(|(index, keyframe)| (unlike(&keyframe.world_from_head), index)).collect();
+        ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+        ranked.into_iter().map(|(_, index)| index)
+    }
+
+    /// The two latest keyframes, and the nearest ones that are not close to those or to each other in time.
+    pub fn neighbours(&self, pose: &Pose, segment: u16) -> Vec<usize> {
+        let latest = (0..self.keyframes.len()).rev().take(2);
+        let mut chosen: Vec<usize> = latest.filter(|&index| self.keyframes[index].segment == segment).collect();
+        for index in self.nearest(pose, segment) {
+            if chosen.len() < KEYFRAMES.neighbours && chosen.iter().all(|other| other.abs_diff(index) > 2) {
+                chosen.push(index);
+            }
+        }
+        chosen
+    }
+
+    /// For each keyframe of a segment, how far the head has travelled since.
+    pub fn paths_back_m(&self, segment: u16) -> Vec<f64> {
+        let (mut paths_m, mut later) = (vec![0.0; self.keyframes.len()], None);
+        for (index, keyframe) in
+            self.keyframes.iter().enumerate().rev().filter(|(_, keyframe)| keyframe.segment == segment)
+        {
+            if let Some(later) = later.replace(index) {
+                paths_m[index] =
+                    paths_m[later] + distance_m(&keyframe.world_from_head, &self.keyframes[later].world_from_head);
+            }
+        }
+        paths_m
+    }
+
+    /// Drops what does not fit the newest keyframe once it is adjusted: wrong matches, and points on the wearer.
+    pub fn prune(&mut self, noise: f64) {
+        let newest = self.keyframes.len() - 1;
+        let viewpoints = Viewpoint::of_rig(&self.rig, &self.keyframes[newest].world_from_head);
+        let mut sightings = std::mem::take(&mut self.keyframes[newest].sightings);
+        sightings.retain(|sighting| {
+            let landmark = &mut self.landmarks[sighting.landmark as usize];
+            let Shape { place, nearness_sigma, .. } = landmark.shape;
+            let fits = viewpoints[usize::from(sighting.camera)].residual(&place, &sighting.across).norm()
+                < FITTING.gate * noise;
+            let possible = (-FITTING.gate * nearness_sigma - SEARCH.beyond_infinity..1.0 / SEARCH.nearest_m)
+                .contains(&place.nearness);
+            landmark.seen.pop();
+            if !(landmark.confirmed || fits && possible) {
+                landmark.discard();
+            }
+            fits
+        });
+        for sighting in sightings {
+            if self.landmark(sighting.landmark).look.is_some() {
+                self.record(sighting);
+            }
+        }
+    }
+
+    /// Gives keyframes the poses that `new_pose` returns; landmarks go with the keyframe that they were cut from.
+    pub fn bend(&mut self, new_pose: impl Fn(usize, &Keyframe) -> Option<Pose>) {
+        let shifts = self.keyframes.iter_mut().enumerate().map(|(index, keyframe)| {
+            let (new, old) = (new_pose(index, keyframe)?, keyframe.world_from_head);
+            keyframe.world_from_head = new;
+            Some(new * old.inverse())
+        });
+        let shifts: Vec<Option<Pose>> = shifts.collect();
+        for landmark in &mut self.landmarks {
+            shifts[landmark.anchor as usize].inspect(|shift| landmark.shift(shift));
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! A point of the scene and a camera's sighting of it: the geometry that every fit shares.
+
+use nalgebra::{Matrix2, Matrix2x3, Matrix2x6, Matrix3, Matrix3x2, Point3, Vector2, Vector3, Vector6};
+use shared::lens::{Lens, Pixel};
+use shared::pose::{Pose, exp};
+use shared::rig::Rig;
+
+/// A point by its direction and inverse range from where it was first seen, which stays exact out to infinity.
+#[derive(Clone, Copy, Debug)]
+pub struct Place {
+    pub origin: Point3<f64>,
+    pub direction: Vector3<f64>,
+    /// In 1/m. Noise can make that of a far point slightly negative.
+    pub nearness: f64,
+}
+
+impl Place {
+    /// The way from `from` to the point, times its nearness.
+    #[inline(always)]
+    pub fn seen_from(&self, from: &Point3<f64>) -> Vector3<f64> {
+        self.direction + (self.origin - from) * self.nearness
+    }
+
+    /// The point, brought in to a range at which parallax no longer matters.
+    pub fn position(&self) -> Point3<f64> {
+        const FARTHEST_M: f64 = 100.0;
+        self.origin + self.direction / self.nearness.max(1.0 / FARTHEST_M)
+    }
+
+    pub fn moved(&self, new_from_old: &Pose) -> Self {
+        Self { origin: new_from_old * self.origin, direction: new_from_old * self.direction, ..*self }
+    }
+
+    /// After a step along the direction's [`tangents`] and in nearness.
+    pub fn stepped(&self, step: &Vector3<f64>) -> Self {
+        let direction = (self.direction + tangents(&self.direction) * step.xy()).normalize();
+        Self { direction, nearness: self.nearness + step.z, ..*self }
+    }
+}
+
+/// Two unit vectors that make a right-handed frame with the unit vector `direction`.
+pub fn tangents(direction: &Vector3<f64>) -> Matrix3x2<f64> {
+    let other = if direction.y.abs() < 0.9 { Vector3::y() } else { Vector3::z() };
+    let first = other.cross(direction).normalize();
+    Matrix3x2::from_columns(&[first, direction.cross(&first)])
+}
+
+/// A pose after a shift and then a turn about its own position, both along the world's axes.
+pub fn stepped(pose: &Pose, step: &Vector6<f64>) -> Pose {
+    let mut rotation = exp(&step.fixed_rows::<3>(3).into()) * pose.rotation;
+    rotation.renormalize_fast();
+    Pose::from_parts((pose.translation.vector + step.xyz()).into(), rotation)
+}
+
+/// A landmark seen by a camera. It is held in the camera's own frame, so a corrected mounting still applies to it.
+#[derive(Clone, Copy, Debug)]
+pub struct Sighting {
+    pub landmark: u32,
+    pub camera: u8,
+    /// Both rows are square to the bearing seen, and turn a unit ray into its miss in standard deviations.
+    pub across: Matrix2x3<f32>,
+}
+
+impl Sighting {
+    pub fn new(landmark: u32, camera: usize, lens: &Lens, pixel: &Pixel, covariance: &Matrix2<f32>) -> Option<Self> {
+        let jacobian = lens.project_with_jacobian(&lens.unproject(pixel)?)?.1;
+        let across = covariance.cholesky()?.l().try_inverse()? * jacobian.cast();
+        Some(Self { landmark, camera: camera as u8, across })
+    }
+
+    /// The unit direction seen, in the camera's frame.
+    pub fn bearing(&self) -> Vector3<f64> {
+        let across = self.across.cast::<f64>();
+        across.row(0).cross(&across.row(1)).transpose().normalize()
+    }
+}
+
+/// One camera at one pose of the head.
+#[derive(Clone, Copy, Debug)]
+pub struct Viewpoint {
+    pub camera_from_world: Matrix3<f64>,
+    pub centre: Point3<f64>,
+    head: Point3<f64>,
+}
+
+/// A sighting's miss in standard deviations, and what is needed for its derivatives.
+pub struct Miss {
+    pub residual: Vector2<f64>,
+    /// The residual's derivative by [`Place::seen_from`] the camera.
+    by_ray: Matrix2x3<f64>,
+}
+
+impl Viewpoint {
+    pub fn new(world_from_head: &Pose, head_from_camera: &Pose) -> Self {
+        let world_from_camera = world_from_head * head_from_camera;
+        Self {
+            camera_from_world: world_from_camera.rotation.inverse().to_rotation_matrix().into(),
+            centre: world_from_camera.translation.vector.into(),
+            head: world_from_head.translation.vector.into(),
+        }
+    }
+
+    pub fn of_rig(rig: &Rig, world_from_head: &Pose) -> Vec<Self> {
+        rig.cameras.iter().map(|camera| Self::new(world_from_head, &camera.head_from_camera)).collect()
+    }
+
+    /// Towards `place` in the camera's frame; not of unit length.
+    #[inline(always)]
+    pub fn ray(&self, place: &Place) -> Vector3<f64> {
+        self.camera_from_world * place.seen_from(&self.centre)
+    }
+
+    #[inline(always)]
+    pub fn residual(&self, place: &Place, across: &Matrix2x3<f32>) -> Vector2<f64> {
+        let ray = self.ray(place);
+        across.cast::<f64>() * ray / ray.norm()
+    }
+
+    #[inline(always)]
+    pub fn miss(&self, place: &Place, across: &Matrix2x3<f32>) -> Miss {
+        let ray = place.seen_from(&self.centre);
+        let shrink = ray.norm().recip();
+        let (across, unit) = (across.cast::<f64>() * self.camera_from_world, ray * shrink);
+        let residual = across * unit;
+        Miss { residual, by_ray: (across - residual * unit.transpose()) * shrink }
+    }
+}
+
+impl Miss {
+    /// By the step of [`stepped`].
+    #[inline(always)]
+    pub fn by_pose(&self, viewpoint: &Viewpoint, place: &Place) -> Matrix2x6<f64> {
+        let (shift, turn) =
+            (self.by_ray * -place.nearness, self.by_ray * place.seen_from(&viewpoint.head).cross_matrix());
+        let mut jacobian = Matrix2x6::zeros();
+        jacobian.fixed_columns_mut::<3>(0).copy_from(&shift);
+        jacobian.fixed_columns_mut::<3>(3).copy_from(&turn);
+        jacobian
+    }
+
+    #[inline(always)]
+    pub fn by_nearness(&self, viewpoint: &Viewpoint, place: &Place) -> Vector2<f64> {
+        self.by_ray * (place.origin - viewpoint.centre)
+    }
+
+    /// By the step of [`Place::stepped`], given the tangents of the place's direction.
+    #[inline(always)]
+    pub fn by_place(&self, viewpoint: &Viewpoint, place: &Place, tangents: &Matrix3x2<f64>) -> Matrix2x3<f64> {
+        let sideways = self.by_ray * tangents;
+        Matrix2x3::from_columns(&[
+            sideways.column(0).into(),
+            sideways.column(1).into(),
+            self.by_nearness(viewpoint, place),
+        ])
+    }
+
+    /// By a turn of the camera on its mount, about its own axes.
+    #[inline(always)]
+    pub fn by_mount(&self, viewpoint: &Viewpoint, place: &Place) -> Matrix2x3<f64> {
+        self.by_ray * place.seen_from(&viewpoint.centre).cross_matrix() * viewpoint.camera_from_world.transpose()
+    }
+}

@@ -1,0 +1,150 @@
+//! A new keyframe: every known landmark in view is measured, empty cells are seeded, and the latest keyframes adjusted.
+
+use rayon::prelude::*;
+use shared::pose::Pose;
+use vision::image::RigFrame;
+use vision::statistics::median;
+
+use super::follow::{Target, vote};
+use super::policy::Policy;
+use super::seed::{Cells, seed};
+use super::{Segment, Tracked, Tracker, recall};
+use crate::bundle::{Bundle, Scope};
+use crate::calibration;
+use crate::locate::{Locator, Tie};
+use crate::map::{Keyframe, Map, Shape, Sighting, Viewpoint};
+use crate::search::View;
+use crate::settings::{FOLLOWING, KEYFRAMES};
+
+/// What looking for one landmark in all cameras gave.
+struct Survey {
+    landmark: u32,
+    shape: Shape,
+    sightings: Vec<Sighting>,
+}
+
+impl Tracker {
+    /// Starts a new world at `pose`, if the frame shows enough to follow.
+    pub(super) fn begin_segment(&mut self, frame: &RigFrame, pose: &Pose) -> Option<Tracked> {
+        let began_ns = self.segment.map(|segment| self.map.keyframes[segment.first_keyframe].stamp_ns);
+        if began_ns.is_some_and(|began_ns| (frame.stamp_ns - began_ns) as f64 / 1e9 < KEYFRAMES.probation_s) {
+            return None;
+        }
+        let id = self.segment.map_or(Some(0), |segment| segment.id.checked_add(1))?;
+        let (first_keyframe, first_landmark) = (self.map.keyframes.len(), self.map.landmarks.len());
+        self.map.keyframes.push(Keyframe::new(frame, *pose, id));
+        seed(&mut self.map, frame, usize::MAX);
+        if self.map.landmarks.len() - first_landmark < 2 * FOLLOWING.least_sightings {
+            self.map.keyframes.pop();
+            self.map.landmarks.truncate(first_landmark);
+            return None;
+        }
+        if let Some(unscaled) = self.segment.filter(|left| left.unscaled_at.is_some()) {
+            let abandoned = self.map.landmarks[..first_landmark].iter_mut().rev();
+            abandoned.take_while(|old| old.anchor as usize >= unscaled.first_keyframe).for_each(|old| old.look = None);
+        }
+        self.segment = Some(Segment { id, first_keyframe, unscaled_at: Some(pose.translation.vector) });
+        self.reconnect(frame);
+        Some(self.settle_keyframe(frame))
+    }
+
+    pub(super) fn add_keyframe(&mut self, frame: &RigFrame, pose: &Pose) -> Option<Tracked> {
+        let segment = self.segment?.id;
+        let surveys = survey(&self.map, frame, pose, &self.map.seen_by(self.map.neighbours(pose, segment)));
+        let viewpoints = Viewpoint::of_rig(&self.map.rig, pose);
+        let ties = surveys.iter().flat_map(|survey| {
+            let (landmark, viewpoints) = (self.map.landmark(survey.landmark), &viewpoints);
+            survey
+                .sightings
+                .iter()
+                .map(move |&sighting| Tie::new(sighting, &landmark.shape, viewpoints, vote(landmark)))
+        });
+        let located = Locator { rig: &self.map.rig, ties: &ties.collect::<Vec<_>>() }.settle(pose);
+        if located.agrees.iter().filter(|&&agrees| agrees).count() < FOLLOWING.least_sightings {
+            return None;
+        }
+        self.map.keyframes.push(Keyframe::new(frame, located.world_from_head, segment));
+        let mut agrees = located.agrees.into_iter();
+        for mut survey in surveys {
+            survey.sightings.retain(|_| agrees.next() == Some(true));
+            take_in(&mut self.map, survey, frame.stamp_ns);
+        }
+        self.reconnect(frame);
+        seed(&mut self.map, frame, KEYFRAMES.seeds);
+        Some(self.settle_keyframe(frame))
+    }
+
+    /// Only a segment with scale can be joined to another.
+    fn reconnect(&mut self, frame: &RigFrame) {
+        let (count, Some(segment)) = (self.map.keyframes.len(), &mut self.segment) else { return };
+        segment.unscaled_at.take_if(|_| self.map.keyframes[count - 1].has_scale());
+        if segment.unscaled_at.is_none() {
+            recall::reconnect(&mut self.map, frame, count - segment.first_keyframe);
+        }
+    }
+
+    /// Adjusts the newest keyframe with those before it, and follows its landmarks from now on.
+    fn settle_keyframe(&mut self, frame: &RigFrame) -> Tracked {
+        let (newest, first) = (self.map.keyframes.len() - 1, self.segment.map_or(0, |segment| segment.first_keyframe));
+        if [1, 4, 16].contains(&self.map.keyframes.len()) {
+            calibration::review(&mut self.map, &self.calibrated);
+        }
+        let keyframes = ((newest + 1).saturating_sub(KEYFRAMES.window).max(first + 1)..=newest).collect();
+        let landmarks = self.map.seen_by(newest.saturating_sub(1).max(first)..=newest);
+        let mut bundle =
+            Bundle::new(&self.map, Scope { keyframes, landmarks, cameras: Vec::new(), fixed_sightings: 8 });
+        bundle.adjust(2);
+        bundle.apply(&mut self.map);
+        self.map.prune(bundle.noise);
+
+        let (map, keyframe) = (&self.map, &self.map.keyframes[newest]);
+        let alive = || keyframe.sightings.iter().filter(|sighting| map.landmark(sighting.landmark).look.is_some());
+        let known =
+            |sighting: &&Sighting| map.landmark(sighting.landmark).shape.nearness_sigma < KEYFRAMES.known_nearness;
+        let plenty = alive().filter(known).count() >= FOLLOWING.patches_a_frame[0] / 2;
+        self.followed = Target::shuffled(alive().filter(|sighting| !plenty || known(sighting)).map(Target::of));
+        let nearness = median(self.followed.iter().map(|target| map.landmark(target.landmark).shape.place.nearness));
+        self.policy = Policy::new(frame.stamp_ns, self.followed.len(), nearness.unwrap_or(0.0));
+        Tracked { keyframe: newest, keyframe_from_head: Pose::identity(), sightings: None }
+    }
+}
+
+/// Looks for `candidates` in every camera, the longest tracks first and only so many in each cell.
+fn survey(map: &Map, frame: &RigFrame, pose: &Pose, candidates: &[u32]) -> Vec<Survey> {
+    let (views, now) = (View::all(&map.rig, frame, pose), map.keyframes.len());
+    let mut cells: Vec<Cells> = map.rig.cameras.iter().map(|camera| Cells::new(camera, 1)).collect();
+    let mut candidates: Vec<_> = candidates.iter().map(|&id| (id, map.landmark(id))).collect();
+    // What was hidden at the last few looks is tried ever more rarely.
+    candidates
+        .retain(|(id, landmark)| (now + *id as usize).is_multiple_of(1 << landmark.misses.saturating_sub(1).min(3)));
+    candidates.sort_by_key(|(_, landmark)| (landmark.misses > 1, std::cmp::Reverse(landmark.seen.len())));
+    let wanted = candidates.into_iter().filter_map(|(id, landmark)| {
+        let look = landmark.look.as_ref()?;
+        let has_room =
+            |view: &&View| view.pixel(&landmark.shape.place).is_some_and(|pixel| cells[view.index].admit(&pixel));
+        let views: Vec<&View> = views.iter().flatten().filter(has_room).collect();
+        (!views.is_empty()).then_some((id, landmark, look, views))
+    });
+    let surveys = wanted.collect::<Vec<_>>().into_par_iter().map(|(id, landmark, look, views)| {
+        let (mut shape, reach) = (landmark.shape, usize::from(landmark.last_keyframe() + KEYFRAMES.window < now));
+        let sightings =
+            views.iter().filter_map(|view| view.sighting(id, &view.survey(&mut shape, look, reach)?)).collect();
+        Survey { landmark: id, shape, sightings }
+    });
+    surveys.collect()
+}
+
+fn take_in(map: &mut Map, survey: Survey, stamp_ns: i64) {
+    let landmark = &mut map.landmarks[survey.landmark as usize];
+    if survey.sightings.is_empty() {
+        landmark.misses = landmark.misses.saturating_add(1);
+        if !landmark.confirmed {
+            landmark.look = None;
+        }
+        return;
+    }
+    let age_s = (stamp_ns - map.keyframes[landmark.anchor as usize].stamp_ns) as f64 / 1e9;
+    landmark.confirmed |= age_s >= KEYFRAMES.probation_s;
+    (landmark.shape, landmark.misses) = (survey.shape, 0);
+    survey.sightings.into_iter().for_each(|sighting| map.record(sighting));
+}

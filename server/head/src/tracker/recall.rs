@@ -1,0 +1,136 @@
+//! Knowing a place again: after a loss, to join two segments, and to close a loop. Descriptors only propose a pose;
+//! it counts once the place's own patches are found from it.
+
+use std::sync::OnceLock;
+
+use nalgebra::Matrix2;
+use rayon::prelude::*;
+use shared::pose::{Pose, interpolate};
+use vision::image::RigFrame;
+
+use super::follow::{Fix, Target, follow};
+use crate::bundle::{Bundle, Scope};
+use crate::locate::{Locator, Tie};
+use crate::map::{Keyframe, Map, Sighting, distance_m};
+use crate::patch::{Feature, features, finest_level};
+use crate::settings::{FITTING, FOLLOWING, KEYFRAMES, MATCHING, RECALL};
+
+/// A frame that asks where it is.
+pub struct Query<'a> {
+    frame: &'a RigFrame,
+    /// For each camera.
+    features: OnceLock<Vec<Vec<Feature>>>,
+}
+
+impl<'a> Query<'a> {
+    pub fn new(frame: &'a RigFrame) -> Self {
+        Self { frame, features: OnceLock::new() }
+    }
+
+    /// The pose among `landmarks`, by descriptors.
+    pub fn locate(&self, map: &Map, landmarks: &[u32]) -> Option<Fix> {
+        let ties = self.ties(map, landmarks);
+        let locator = Locator { rig: &map.rig, ties: &ties };
+        let pose = locator.fit(&locator.draw(MATCHING.draws, FITTING.gate)?, 1.0);
+        let agreeing = locator.misses(&pose).filter(|&miss| miss < FITTING.gate).count();
+        (agreeing >= MATCHING.least_agreeing).then(|| self.confirm(map, landmarks, &pose))?
+    }
+
+    /// The pose among `landmarks`, by their patches from a guess.
+    fn confirm(&self, map: &Map, landmarks: &[u32], guess: &Pose) -> Option<Fix> {
+        let usable = landmarks.iter().filter(|&&id| map.landmark(id).shape.nearness_sigma < KEYFRAMES.known_nearness);
+        let cameras = 0..map.rig.cameras.len() as u8;
+        let targets = usable.flat_map(|&landmark| cameras.clone().map(move |camera| Target { landmark, camera }));
+        let mut fix = follow(map, self.frame, &Target::shuffled(targets), &[*guess], FOLLOWING.patches_a_frame[1])?;
+        fix.taken = 0;
+        (fix.sightings.len() >= RECALL.least_sightings && fix.share >= RECALL.least_share).then_some(fix)
+    }
+
+    /// The likeliest first.
+    fn ties(&self, map: &Map, landmarks: &[u32]) -> Vec<Tie> {
+        let pictures = map.rig.cameras.par_iter().zip(&self.frame.images);
+        let described =
+            pictures.map(|(camera, image)| image.as_ref().map_or(Vec::new(), |image| features(camera, image)));
+        let features = self.features.get_or_init(|| described.collect());
+        let ties = landmarks.par_iter().flat_map_iter(|&id| {
+            let landmark = map.landmark(id);
+            let known = landmark.shape.nearness_sigma < KEYFRAMES.known_nearness;
+            let descriptor = landmark.look.as_ref().and_then(|look| look.descriptor).filter(|_| known);
+            map.rig.cameras.iter().zip(features).enumerate().filter_map(move |(index, (camera, features))| {
+                let (feature, bits) = descriptor?.best_match(features)?;
+                let covariance = Matrix2::identity() * (MATCHING.sigma_px * (1 << finest_level(camera)) as f32).powi(2);
+                let sighting = Sighting::new(id, index, &camera.lens, &features[feature].pixel, &covariance)?;
+                Some((bits, Tie::exact(sighting, landmark.shape.place)))
+            })
+        });
+        let mut ties: Vec<(u32, Tie)> = ties.collect();
+        ties.sort_by_key(|(bits, _)| *bits);
+        ties.into_iter().take(MATCHING.most_ties).map(|(_, tie)| tie).collect()
+    }
+}
+
+/// Joins another segment or closes a loop, if the newest keyframe, which is its segment's `age`th, shows an earlier
+/// place. It is the old part of the map that moves, so the poses given out do not jump.
+pub fn reconnect(map: &mut Map, frame: &RigFrame, age: usize) {
+    let (query, due) = (Query::new(frame), age.is_multiple_of(RECALL.every));
+    if due || age < RECALL.every {
+        join(map, &query, age.min(RECALL.every) + (age / RECALL.every).max(1) - 2);
+    }
+    close_loop(map, &query, due);
+}
+
+/// Each attempt takes another stretch of the other segments, the latest first.
+fn join(map: &mut Map, query: &Query, attempt: usize) -> Option<()> {
+    let &Keyframe { world_from_head, segment, .. } = map.keyframes.last()?;
+    let others: Vec<usize> =
+        (0..map.keyframes.len()).rev().filter(|&index| map.keyframes[index].segment != segment).collect();
+    let runs = others.chunk_by(|&a, &b| map.keyframes[a].segment == map.keyframes[b].segment);
+    let stretches: Vec<&[usize]> = runs.flat_map(|run| run.chunks(RECALL.stretch)).collect();
+    let stretch = stretches[attempt.checked_rem(stretches.len())?];
+    let other = map.keyframes[stretch[0]].segment;
+    let fix =
+        query.locate(map, &map.seen_by(stretch.iter().copied().step_by(stretch.len().div_ceil(RECALL.keyframes))))?;
+    let here_from_there = world_from_head * fix.world_from_head.inverse();
+    map.bend(|_, keyframe| (keyframe.segment == other).then(|| here_from_there * keyframe.world_from_head));
+    map.keyframes
+        .iter_mut()
+        .filter(|keyframe| keyframe.segment == other)
+        .for_each(|keyframe| keyframe.segment = segment);
+    fix.sightings.into_iter().for_each(|sighting| map.record(sighting));
+    Some(())
+}
+
+/// Where drift has kept nearby old landmarks from being found again, spreads the correction along the path since.
+fn close_loop(map: &mut Map, query: &Query, by_descriptors: bool) -> Option<()> {
+    let &Keyframe { world_from_head: pose, segment, .. } = map.keyframes.last()?;
+    let paths_m = map.paths_back_m(segment);
+    let is_old = |id: u32| map.landmark(id).last_keyframe() + KEYFRAMES.window < map.keyframes.len();
+    let came_back_to = |&index: &usize| {
+        let apart_m = distance_m(&map.keyframes[index].world_from_head, &pose);
+        apart_m < RECALL.nearby_m + RECALL.drift * paths_m[index] && paths_m[index] > apart_m + RECALL.nearby_m
+    };
+    let old: Vec<usize> = map.nearest(&pose, segment).filter(came_back_to).take(RECALL.keyframes).collect();
+    let (&start, landmarks) = (old.first()?, map.seen_by(old.iter().copied()));
+    let (landmarks, found_again): (Vec<u32>, Vec<u32>) = landmarks.iter().partition(|&&id| is_old(id));
+    if found_again.len() as f64 > RECALL.linked_share * landmarks.len() as f64 {
+        return None;
+    }
+    let fix =
+        query.confirm(map, &landmarks, &pose).or_else(|| by_descriptors.then(|| query.locate(map, &landmarks))?)?;
+    let drift_m =
+        Some(distance_m(&fix.world_from_head, &pose)).filter(|&drift_m| drift_m < RECALL.drift * paths_m[start])?;
+    let new_from_old = pose * fix.world_from_head.inverse();
+    map.bend(|index, keyframe| {
+        let (old, share) = (keyframe.world_from_head, (paths_m[index] / paths_m[start]).min(1.0));
+        (keyframe.segment == segment).then(|| interpolate(&old, &(new_from_old * old), share))
+    });
+    fix.sightings.into_iter().for_each(|sighting| map.record(sighting));
+    if drift_m > RECALL.slight_m {
+        // The newest keyframe is left out, and so holds the world where it is.
+        let keyframes = (0..map.keyframes.len() - 1).filter(|&index| map.keyframes[index].segment == segment);
+        let mut bundle = Bundle::new(map, Scope::of(map, keyframes.collect()));
+        bundle.adjust(3);
+        bundle.apply(map);
+    }
+    Some(())
+}
