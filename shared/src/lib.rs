@@ -10,6 +10,7 @@ pub mod episode;
 pub mod finding;
 pub mod hand;
 pub mod lens;
+pub mod palette;
 pub mod pose;
 pub mod progress;
 pub mod rig;

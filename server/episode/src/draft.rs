@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use shared::binary;
-use shared::episode::{Frame, Manifest, MapObservation, MapPoint, Report, files};
+use shared::episode::{Frame, Manifest, MapObservation, MapPoint, Overview, Report, files};
 use shared::finding::Finding;
 use shared::hand::HandMesh;
 
@@ -63,6 +63,7 @@ impl Draft {
         write_json(&at(files::MANIFEST), manifest)?;
         write_json(&at(files::REPORT), report)?;
         write_file(&at(files::HAND_MESH), &binary::encode(hand))?;
+        write_file(&at(files::OVERVIEW), &binary::encode(&Overview::of(frames, hand)))?;
         write_file(&at(files::MAP), &binary::encode(map))?;
         write_file(&at(files::MAP_OBSERVATIONS), &binary::encode(observations))?;
         write_file(&at(files::THUMBNAIL), thumbnail_jpeg)?;

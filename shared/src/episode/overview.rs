@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::files::PIECE_FRAMES;
 use super::{Frame, State};
 use crate::hand::{HandMesh, Side, joint};
+use crate::pose::Pose;
 
 /// More than a timeline has pixels.
 const MOST_SPANS: usize = 4096;
@@ -24,12 +25,30 @@ pub struct Span {
     pub frames: u16,
     pub head: Lane,
     pub hands: [Lane; 2],
-    /// Where the head first is, and in which segment's world.
-    pub place: Option<(Point3<f32>, u16)>,
+    /// At the first of its frames that has a head.
+    pub place: Option<Place>,
     /// The greatest speed of each wrist.
     pub speed_m_s: [Option<f32>; 2],
     /// The least distance between the tips of each thumb and index finger.
     pub grip_m: [Option<f32>; 2],
+}
+
+/// Where the wearer is, in the world of `segment`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Place {
+    pub segment: u16,
+    pub head: Point3<f32>,
+    /// Midway between the wrists that there are.
+    pub hands: Option<Point3<f32>>,
+}
+
+impl Place {
+    pub fn of(frame: &Frame) -> Option<Self> {
+        let origin = |pose: Pose| Point3::from(pose.translation.vector.cast());
+        let wrists = frame.hands.iter().flatten().map(|hand| origin(hand.pose.world_from_wrist));
+        let hands = wrists.reduce(|left, right| nalgebra::center(&left, &right));
+        frame.head.map(|head| Self { segment: head.segment, head: origin(head.world_from_head), hands })
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -84,7 +103,7 @@ impl Span {
             frames: 1,
             head: lane(frame.head.map(|head| (head.state, head.sigma_mm))),
             hands: frame.hands.map(|hand| lane(hand.map(|hand| (hand.state, hand.sigma_mm)))),
-            place: frame.head.map(|head| (head.world_from_head.translation.vector.cast().into(), head.segment)),
+            place: Place::of(frame),
             speed_m_s: Side::BOTH.map(|side| wrist_speed_m_s(frames, index, side)),
             grip_m: Side::BOTH.map(grip_m),
         }
@@ -124,7 +143,6 @@ mod tests {
     use super::*;
     use crate::episode::{HandSample, HeadSample};
     use crate::hand::HandPose;
-    use crate::pose::Pose;
 
     fn hand() -> HandMesh {
         HandMesh {
