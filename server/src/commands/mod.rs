@@ -2,10 +2,18 @@
 
 mod check;
 mod completions;
+mod operate;
+mod serve;
+mod upload;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     Check(check::Check),
+    Serve(serve::Serve),
+    Worker(serve::Worker),
+    Upload(upload::Upload),
+    #[command(flatten)]
+    Operate(operate::Operate),
     Completions(completions::Completions),
 }
 
@@ -13,6 +21,10 @@ impl Command {
     pub fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Check(command) => command.run(),
+            Self::Serve(command) => command.run(),
+            Self::Worker(command) => command.run(),
+            Self::Upload(command) => command.run(),
+            Self::Operate(command) => command.run(),
             Self::Completions(command) => command.run(),
         }
     }

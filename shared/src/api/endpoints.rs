@@ -36,6 +36,7 @@ pub struct Endpoint<In, Out> {
 }
 
 /// An answer that is not JSON.
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub enum Raw {}
 
 impl<In, Out> Endpoint<In, Out> {
@@ -103,7 +104,7 @@ pub const EPISODE_FILE: Endpoint<(), Raw> = at(Get, "/api/episodes/{id}/files/{r
 /// A JPEG at the source's full size.
 pub const FRAME_PICTURE: Endpoint<(), Raw> = at(Get, "/api/episodes/{id}/frames/{revision}/{frame}/cameras/{camera}");
 /// A 16-bit PNG on the middle camera's grid: millimetres along each ray, and 0 for unknown.
-pub const FRAME_DEPTH: Endpoint<(), Raw> = at(Get, "/api/episodes/{id}/frames/{revision}/{frame}/depth");
+pub const FRAME_DEPTH: Endpoint<DepthQuery, Raw> = at(Get, "/api/episodes/{id}/frames/{revision}/{frame}/depth");
 pub const COMMENTS: Endpoint<(), Vec<Comment>> = at(Get, "/api/episodes/{id}/comments");
 pub const ADD_COMMENT: Endpoint<NewComment, Comment> = at(Post, "/api/episodes/{id}/comments");
 pub const DELETE_COMMENT: Endpoint<(), ()> = at(Delete, "/api/episodes/{id}/comments/{comment}");

@@ -91,6 +91,28 @@ pub enum Job {
     },
 }
 
+impl Job {
+    /// Such as `Number 3 in the queue, about 4 min left`.
+    pub fn in_words(&self) -> String {
+        let (state, seconds_left) = match self {
+            Self::Waiting { ahead: 0, seconds_left } => ("Next in the queue".into(), seconds_left),
+            Self::Waiting { ahead, seconds_left } => (format!("Number {} in the queue", ahead + 1), seconds_left),
+            Self::Running { stage, seconds_left, .. } => (stage.label().into(), seconds_left),
+        };
+        seconds_left.map_or_else(|| state.clone(), |seconds| format!("{state}, {}", time_left(seconds)))
+    }
+}
+
+/// Only as exact as an estimate deserves.
+pub fn time_left(seconds: f64) -> String {
+    let (seconds, minutes) = (seconds.ceil() as u64, (seconds / 60.0).round() as u64);
+    match seconds {
+        ..=55 => format!("about {} s left", seconds.max(1).next_multiple_of(5)),
+        56..5400 => format!("about {minutes} min left"),
+        _ => format!("about {} h {} min left", minutes / 60, minutes % 60),
+    }
+}
+
 /// The part of a running job that can be played.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -195,6 +217,13 @@ pub struct Comment {
     pub guest: bool,
     pub created_ms: i64,
     pub may_delete: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct DepthQuery {
+    /// In pixels, for a smaller picture than the camera's own.
+    pub width: Option<u16>,
 }
 
 /// Each event holds a whole state, and a stream opens with the first two kinds, so a client that connects

@@ -8,6 +8,7 @@ mod collections;
 mod endpoints;
 mod episodes;
 mod exports;
+mod grouping;
 mod uploads;
 
 pub use access::*;
@@ -15,6 +16,7 @@ pub use collections::*;
 pub use endpoints::*;
 pub use episodes::*;
 pub use exports::*;
+pub use grouping::*;
 pub use uploads::*;
 
 /// Random, and not a secret.

@@ -36,6 +36,23 @@ pub struct NewFile {
     pub mark: u32,
 }
 
+/// How much of a file's start goes into its mark.
+pub const MARKED_BYTES: u64 = 64 << 10;
+
+impl NewFile {
+    pub fn new(path: String, size: u64, start: &[u8]) -> Self {
+        Self { path, size, mark: crc32fast::hash(start) }
+    }
+}
+
+/// The words of tus that both sides use.
+pub mod tus {
+    pub const VERSION: &str = "1.0.0";
+    pub const RESUMABLE: &str = "tus-resumable";
+    pub const OFFSET: &str = "upload-offset";
+    pub const CONTENT_TYPE: &str = "application/offset+octet-stream";
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct OpenSubmission {

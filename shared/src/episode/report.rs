@@ -27,6 +27,7 @@ pub struct Report {
 
 /// What the collector should do with the recording.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "advice", rename_all = "snake_case")]
 pub enum Verdict {
     #[default]

@@ -5,6 +5,7 @@ pub mod browser;
 #[cfg(test)]
 mod cli;
 pub mod relay;
+pub mod server;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -1,0 +1,88 @@
+//! Share links, upload links and invitations.
+
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use shared::api::{CreatedLink, Grant, KEY_FRAGMENT, Link, LinkQuery, NewLink, pages};
+
+use super::keys::{Kind, NewKey, named_by};
+use super::{Gate, OWNER};
+use crate::db::{Db, Row, now_ms, sql};
+use crate::http::Call;
+use crate::refusal::missing;
+use crate::settings::limits;
+use crate::text;
+
+const SELECT: &str = "SELECT k.*, COALESCE(e.name, c.name, i.name, '') AS subject, r.name AS rig, m.name AS created_by
+    FROM access_keys k JOIN members m ON m.id = k.member_id
+    LEFT JOIN episodes e ON e.id = k.episode_id LEFT JOIN collections c ON c.id = k.collection_id
+    LEFT JOIN rigs r ON r.id = k.rig_id LEFT JOIN members i ON i.id = k.invitee_id WHERE k.kind = 'link'";
+
+fn from_row(row: &Row) -> Result<Link> {
+    Ok(Link {
+        id: row.text("id")?,
+        grant: row.json("grant_json")?,
+        subject: row.text("subject")?,
+        rig: row.get("rig")?,
+        label: row.text("label")?,
+        created_by: row.text("created_by")?,
+        created_ms: row.get("created_ms")?,
+        expires_ms: row.get("expires_ms")?,
+    })
+}
+
+pub async fn by_id(db: &Db, id: &str) -> Result<Link> {
+    from_row(&sql!(format!("{SELECT} AND k.id = $1"), id).first(db).await?.ok_or_else(|| missing("link"))?)
+}
+
+pub async fn list(call: Call, query: LinkQuery) -> Result<Vec<Link>> {
+    let live = format!(
+        "{SELECT} AND (k.expires_ms IS NULL OR k.expires_ms > $1)
+        AND ($2 = '' OR k.episode_id = $2 OR k.collection_id = $2) ORDER BY k.created_ms DESC"
+    );
+    sql!(live, now_ms(), query.subject.unwrap_or_default()).all(call.db()).await?.iter().map(from_row).collect()
+}
+
+pub async fn create(call: Call, new: NewLink) -> Result<CreatedLink> {
+    admit_to(&call, &new.grant).await?;
+    for (id, what) in named_by(&new.grant).into_iter().zip(["episode", "collection", "rig", "member"]) {
+        if let Some(id) = id {
+            let found = sql!(format!("SELECT id FROM {what}s WHERE id = $1"), id).first(call.db()).await?;
+            ensure!(found.is_some(), missing(what));
+        }
+    }
+    let (page, usual_lifetime) = match &new.grant {
+        Grant::Episode { episode, .. } => (pages::episode(episode), None),
+        Grant::Collection { collection, .. } => (pages::collection(collection), None),
+        Grant::Upload { .. } => (pages::UPLOAD.into(), None),
+        Grant::Invitation { .. } => (pages::JOIN.into(), Some(limits::INVITATION)),
+    };
+    let lifetime = new.lifetime_s.map(|seconds| Duration::from_secs(seconds.into())).or(usual_lifetime);
+    let (label, member_id) = (text::line(&new.label, "label")?, &call.caller.member()?.id);
+    let key = NewKey { kind: Kind::Link, member_id, grant: Some(&new.grant), label: &label, lifetime };
+    let made = key.make(call.db()).await?;
+    Ok(CreatedLink {
+        link: by_id(call.db(), &made.id).await?,
+        url: format!("{}{page}{KEY_FRAGMENT}{}", call.address().origin(), made.secret),
+        this_computer_only: call.address().is_loopback(),
+    })
+}
+
+pub async fn revoke(call: Call, (): ()) -> Result<()> {
+    admit_to(&call, &by_id(call.db(), call.id()).await?.grant).await?;
+    sql!("DELETE FROM access_keys WHERE id = $1", call.id()).run(call.db()).await
+}
+
+async fn admit_to(call: &Call, grant: &Grant) -> Result<()> {
+    let gate = if matches!(grant, Grant::Invitation { .. }) { Gate::Owner } else { Gate::Member };
+    gate.admit(call.db(), &call.caller, "").await
+}
+
+/// A new link that signs the owner in. Earlier ones stop working.
+pub async fn sign_in_link(db: &Db, origin: &str) -> Result<String> {
+    let mut tx = db.begin().await?;
+    sql!("DELETE FROM access_keys WHERE kind = 'sign_in'").run(&mut tx).await?;
+    let made = NewKey::of(Kind::SignIn, OWNER, Some(limits::SIGN_IN_LINK)).make(&mut tx).await?;
+    tx.commit().await?;
+    Ok(format!("{origin}{}{KEY_FRAGMENT}{}", pages::LIBRARY, made.secret))
+}

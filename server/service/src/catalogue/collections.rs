@@ -1,0 +1,98 @@
+//! Collections.
+
+use anyhow::{Result, ensure};
+use shared::api::{Collection, Id, Naming};
+
+use crate::db::{Db, Row, new_id, now_ms, sql};
+use crate::http::Call;
+use crate::intake::submissions;
+use crate::refusal::{conflict, missing};
+use crate::text;
+
+/// The id and name of the collection that is made when a recording has nowhere else to go.
+const FIRST: (&str, &str) = ("recordings", "Recordings");
+
+pub async fn list(call: Call, (): ()) -> Result<Vec<Collection>> {
+    default(call.db()).await?;
+    let all = "SELECT c.id, c.name, episodes, approved, duration_s FROM collections c LEFT JOIN (
+            SELECT collection_id, COUNT(*) AS episodes, COUNT(*) FILTER (WHERE decision = 'approved') AS approved,
+            SUM(duration_s) AS duration_s FROM episodes GROUP BY collection_id
+        ) AS totals ON collection_id = c.id ORDER BY c.created_ms";
+    sql!(all).all(call.db()).await?.iter().map(from_row).collect()
+}
+
+fn from_row(row: &Row) -> Result<Collection> {
+    Ok(Collection {
+        id: row.text("id")?,
+        name: row.text("name")?,
+        episodes: row.get::<Option<_>>("episodes")?.unwrap_or(0),
+        approved: row.get::<Option<_>>("approved")?.unwrap_or(0),
+        duration_s: row.get::<Option<_>>("duration_s")?.unwrap_or(0.0),
+    })
+}
+
+/// The oldest.
+pub async fn default(db: &Db) -> Result<Id> {
+    match sql!("SELECT id FROM collections ORDER BY created_ms LIMIT 1").first(db).await? {
+        Some(oldest) => oldest.text("id"),
+        None => Ok(add(db, FIRST.0, FIRST.1).await?.id),
+    }
+}
+
+/// The collection of this name, which is made if there is none.
+pub async fn named(db: &Db, name: &str) -> Result<Id> {
+    let name = text::name(name, "name")?;
+    match sql!("SELECT id FROM collections WHERE name = $1", &name).first(db).await? {
+        Some(found) => found.text("id"),
+        None => Ok(add(db, &new_id(), &name).await?.id),
+    }
+}
+
+async fn add(db: &Db, id: &str, name: &str) -> Result<Collection> {
+    let insert = "INSERT INTO collections (id, name, created_ms) VALUES ($1, $2, $3)
+        ON CONFLICT (id) DO UPDATE SET id = $1 RETURNING *";
+    from_row(&sql!(insert, id, name, now_ms()).one(db).await?)
+}
+
+pub async fn create(call: Call, naming: Naming) -> Result<Collection> {
+    add(call.db(), &new_id(), &free_name(&call, &naming).await?).await
+}
+
+pub async fn rename(call: Call, naming: Naming) -> Result<()> {
+    let rename = sql!(
+        "UPDATE collections SET name = $2 WHERE id = $1 RETURNING id",
+        call.id(),
+        free_name(&call, &naming).await?
+    );
+    rename.first(call.db()).await?.map(drop).ok_or_else(|| missing("collection"))
+}
+
+async fn free_name(call: &Call, naming: &Naming) -> Result<String> {
+    let name = text::name(&naming.name, "name")?;
+    let namesake =
+        sql!("SELECT id FROM collections WHERE name = $1 AND id <> $2", &name, call.id()).first(call.db()).await?;
+    let message = format!("There is a collection called {name} already.");
+    ensure!(namesake.is_none(), conflict("name-taken", message, "Choose another name."));
+    Ok(name)
+}
+
+/// Uploads to it that never became episodes go with it.
+pub async fn delete(call: Call, (): ()) -> Result<()> {
+    let (id, mut tx) = (call.id(), call.db().begin().await?);
+    tx.lock("collections", id).await?.ok_or_else(|| missing("collection"))?;
+    let held = "SELECT id FROM episodes WHERE collection_id = $1
+        UNION ALL SELECT id FROM submissions WHERE collection_id = $1 AND state IN ('checking', 'stalled') LIMIT 1";
+    let advice = "Move or delete its episodes first, and let uploads to it finish.";
+    ensure!(
+        sql!(held, id).first(&mut tx).await?.is_none(),
+        conflict("not-empty", "This collection is not empty.", advice)
+    );
+    for row in
+        sql!("SELECT id FROM submissions WHERE collection_id = $1 AND episode_id IS NULL", id).all(&mut tx).await?
+    {
+        submissions::remove(&mut tx, &row.text("id")?).await?;
+    }
+    sql!("DELETE FROM collections WHERE id = $1", id).run(&mut tx).await?;
+    tx.commit().await?;
+    call.app().empty_trash().await
+}

@@ -1,0 +1,113 @@
+//! Exports: asked for here, made by a job, and kept for a day.
+
+use anyhow::{Result, ensure};
+use axum::http::header::CONTENT_DISPOSITION;
+use axum::response::{IntoResponse, Response};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use shared::api::{Export, ExportStatus, NewExport, Selection};
+
+use crate::app::discard;
+use crate::db::{Row, Tx, new_id, now_ms, sql, word};
+use crate::http::{Call, download};
+use crate::jobs::{self, Kind};
+use crate::refusal::{conflict, missing, too_large};
+use crate::settings::limits;
+use crate::store::keys;
+
+const SELECT: &str = "SELECT x.*, j.fraction,
+    (SELECT COUNT(*) FROM exported_episodes WHERE export_id = x.id) AS episodes
+    FROM exports x LEFT JOIN open_jobs j ON j.subject_id = x.id";
+
+fn from_row(row: &Row) -> Result<Export> {
+    let status = match (row.get("file_name")?, row.json("failure")?, row.get("fraction")?) {
+        (Some(file_name), ..) => ExportStatus::Ready { file_name, size: row.get("size")? },
+        (_, Some(finding), _) => ExportStatus::Failed(finding),
+        (.., Some(fraction)) => ExportStatus::Running { fraction },
+        _ => ExportStatus::Waiting,
+    };
+    let (id, format, name) = (row.text("id")?, row.get("format")?, row.text("name")?);
+    Ok(Export { id, format, name, episodes: row.get("episodes")?, created_ms: row.get("created_ms")?, status })
+}
+
+async fn row(call: &Call, id: &str) -> Result<Row> {
+    sql!(format!("{SELECT} WHERE x.id = $1"), id).first(call.db()).await?.ok_or_else(|| missing("export"))
+}
+
+pub async fn get(call: Call, (): ()) -> Result<Export> {
+    from_row(&row(&call, call.id()).await?)
+}
+
+pub async fn list(call: Call, (): ()) -> Result<Vec<Export>> {
+    let own = sql!(format!("{SELECT} WHERE x.member_id = $1 ORDER BY x.created_ms DESC"), &call.caller.member()?.id);
+    own.all(call.db()).await?.iter().map(from_row).collect()
+}
+
+pub async fn start(call: Call, new: NewExport) -> Result<Export> {
+    let (id, mut tx) = (new_id(), call.db().begin().await?);
+    let (name, episodes) = select(&mut tx, &new.selection).await?;
+    let insert = "INSERT INTO exports (id, member_id, format, name, created_ms) VALUES ($1, $2, $3, $4, $5)";
+    sql!(insert, &id, &call.caller.member()?.id, word(&new.format), name, now_ms()).run(&mut tx).await?;
+    for episode in episodes {
+        let include = "INSERT INTO exported_episodes (export_id, episode_id) VALUES ($1, $2)";
+        sql!(include, &id, episode.text("id")?).run(&mut tx).await?;
+    }
+    jobs::enqueue(&mut tx, Kind::Export, &id, 0.0).await?;
+    tx.commit().await?;
+    from_row(&row(&call, &id).await?)
+}
+
+/// The episodes that have something to export, and a name for them all.
+async fn select(tx: &mut Tx, selection: &Selection) -> Result<(String, Vec<Row>)> {
+    let message = format!("One export holds at most {} episodes.", limits::EXPORTED_EPISODES);
+    let too_many = || too_large(&message, "Export them in parts.");
+    let mut query = sql!("");
+    let chosen = match selection {
+        Selection::Episodes(ids) if ids.len() > limits::EXPORTED_EPISODES => return Err(too_many()),
+        Selection::Episodes(ids) => format!("e.id IN ({}) AND e.decision <> 'rejected'", query.place_all(ids)),
+        Selection::ApprovedIn(id) => format!("e.collection_id = {} AND e.decision = 'approved'", query.place(id)),
+    };
+    let text = format!(
+        "SELECT e.id, e.name, c.name AS collection FROM episodes e JOIN collections c ON c.id = e.collection_id
+        WHERE e.revision IS NOT NULL AND {chosen}"
+    );
+    let episodes = query.reading(text).all(tx).await?;
+    ensure!(episodes.len() <= limits::EXPORTED_EPISODES, too_many());
+    let advice =
+        "Exports leave out rejected episodes and those without a result; a collection gives its approved ones.";
+    let name = match (selection, &episodes[..]) {
+        (_, []) => return Err(conflict("nothing-to-export", "There is nothing to export.", advice)),
+        (Selection::ApprovedIn(_), [first, ..]) => first.text("collection")?,
+        (_, [only]) => only.text("name")?,
+        (_, several) => format!("{} episodes", several.len()),
+    };
+    Ok((name, episodes))
+}
+
+pub async fn download(call: Call, (): ()) -> Result<Response> {
+    let export = row(&call, call.id()).await?;
+    ensure!(
+        export.has("revision"),
+        conflict("not-ready", "This export is not ready.", "Wait until its job has ended.")
+    );
+    let (key, name) = (keys::export_file(call.id(), &export.text("revision")?), export.text("file_name")?);
+    // The plain name is for clients that know no other, such as curl.
+    let plain = name.replace(|character: char| !character.is_ascii(), "_");
+    let saved_as =
+        format!("attachment; filename=\"{plain}\"; filename*=UTF-8''{}", utf8_percent_encode(&name, NON_ALPHANUMERIC));
+    let file = download::stored(call, &key, "application/octet-stream", download::DO_NOT_KEEP).await?;
+    Ok(([(CONTENT_DISPOSITION, saved_as)], file).into_response())
+}
+
+pub async fn delete(call: Call, (): ()) -> Result<()> {
+    row(&call, call.id()).await?;
+    let mut tx = call.db().begin().await?;
+    remove(&mut tx, call.id()).await?;
+    tx.commit().await?;
+    call.app().empty_trash().await
+}
+
+pub async fn remove(tx: &mut Tx, id: &str) -> Result<()> {
+    jobs::cancel(tx, id).await?;
+    sql!("DELETE FROM exports WHERE id = $1", id).run(&mut *tx).await?;
+    discard(tx, keys::export(id)).await
+}

@@ -1,0 +1,116 @@
+//! What members say of an episode: its name, task, tags, trim and clips, and whether it is approved.
+
+use std::ops::Range;
+
+use anyhow::{Result, ensure};
+use shared::api::{Clip, Decision, Episode, EpisodeChange};
+use shared::episode::Review;
+
+use super::episodes;
+use crate::db::{Parameter, Row, Tx, json, sql, word};
+use crate::http::Call;
+use crate::refusal::{conflict, invalid, missing};
+use crate::settings::limits;
+use crate::text;
+
+pub fn from_row(row: &Row) -> Result<Review> {
+    let (name, task, decision) = (row.text("name")?, row.text("task")?, row.get("decision")?);
+    Ok(Review { name, task, decision, trim: row.json("trim_json")?, clips: row.json("clips")? })
+}
+
+pub async fn change(call: Call, change: EpisodeChange) -> Result<Episode> {
+    let mut tx = call.db().begin().await?;
+    apply(&mut tx, call.id(), change, &call.caller.member()?.name).await?;
+    tx.commit().await?;
+    episodes::current(&call).await
+}
+
+pub async fn apply(tx: &mut Tx, id: &str, change: EpisodeChange, reviewer: &str) -> Result<()> {
+    if let Some(collection) = &change.collection {
+        tx.lock("collections", collection).await?.ok_or_else(|| missing("collection"))?;
+    }
+    let episode = tx.lock("episodes", id).await?.ok_or_else(|| missing("episode"))?;
+    for (column, value) in columns(change, episode.get("frame_count")?, reviewer)? {
+        sql!(format!("UPDATE episodes SET {column} = $2 WHERE id = $1"), id, value).run(&mut *tx).await?;
+    }
+    index_words(tx, id).await
+}
+
+fn columns(
+    change: EpisodeChange,
+    frame_count: Option<usize>,
+    reviewer: &str,
+) -> Result<Vec<(&'static str, Parameter)>> {
+    let advice = "Wait until it has been processed.";
+    let frame_count = || frame_count.ok_or_else(|| conflict("no-result", "This episode has no result yet.", advice));
+    let mut set = Vec::new();
+    if let Some(name) = change.name {
+        set.push(("name", text::name(&name, "name")?));
+    }
+    if let Some(collection) = change.collection {
+        set.push(("collection_id", collection));
+    }
+    if let Some(task) = change.task {
+        set.push(("task", text::prose(&task, "task")?));
+    }
+    if let Some(tags) = change.tags {
+        set.push(("tags", json(&checked_tags(&tags)?)));
+    }
+    if let Some(trim) = change.trim {
+        ensure_within(&trim, Some(frame_count()?))?;
+        let whole = 0..frame_count()?;
+        set.push(("trim_json", json(&Some(trim).filter(|trim| *trim != whole))));
+    }
+    if let Some(clips) = change.clips {
+        set.push(("clips", json(&checked_clips(clips, frame_count()?)?)));
+    }
+    match change.decision {
+        Some(Decision::Unreviewed) => set.extend([("reason", String::new()), ("reviewer", String::new())]),
+        Some(_) => {
+            frame_count()?;
+            set.push(("reason", text::prose(&change.reason.unwrap_or_default(), "reason")?));
+            set.push(("reviewer", reviewer.into()));
+        }
+        None => ensure!(change.reason.is_none(), invalid("A reason came without a decision.", "Send both.")),
+    }
+    set.extend(change.decision.map(|decision| ("decision", word(&decision))));
+    Ok(set.into_iter().map(|(column, value)| (column, value.into())).collect())
+}
+
+fn checked_tags(tags: &[String]) -> Result<Vec<String>> {
+    ensure!(tags.len() <= limits::TAGS, invalid(format!("There are over {} tags.", limits::TAGS), "Remove some."));
+    let mut tags = tags.iter().map(|tag| text::line(&tag.to_lowercase(), "tag")).collect::<Result<Vec<_>>>()?;
+    tags.retain(|tag| !tag.is_empty());
+    tags.sort();
+    tags.dedup();
+    Ok(tags)
+}
+
+fn checked_clips(mut clips: Vec<Clip>, frame_count: usize) -> Result<Vec<Clip>> {
+    ensure!(clips.len() <= limits::CLIPS, invalid(format!("There are over {} clips.", limits::CLIPS), "Join some."));
+    for clip in &mut clips {
+        ensure_within(&clip.frames, Some(frame_count))?;
+        clip.label = text::line(&clip.label, "label")?;
+    }
+    clips.sort_by_key(|clip| clip.frames.start);
+    Ok(clips)
+}
+
+/// `frame_count` is unknown while the first job runs.
+pub fn ensure_within(frames: &Range<usize>, frame_count: Option<usize>) -> Result<()> {
+    let message = format!("The frames from {} to {} are not a stretch of this episode.", frames.start, frames.end);
+    let within = !frames.is_empty() && frames.end <= frame_count.unwrap_or(u32::MAX as usize);
+    ensure!(within, invalid(message, "A range starts at frame 0 or later, and ends just after its last frame."));
+    Ok(())
+}
+
+/// Lower case is made here, since the two databases disagree on it outside ASCII.
+pub async fn index_words(tx: &mut Tx, id: &str) -> Result<()> {
+    let row = sql!("SELECT * FROM episodes WHERE id = $1", id).one(&mut *tx).await?;
+    let review = from_row(&row)?;
+    let shown: Vec<String> =
+        [review.name, review.task].into_iter().chain(review.clips.into_iter().map(|clip| clip.label)).collect();
+    let private = [vec![row.text("collector")?], row.json("tags")?].concat();
+    let [shown, private] = [shown, private].map(|words| words.join(" ").to_lowercase());
+    sql!("UPDATE episodes SET shown_words = $2, private_words = $3 WHERE id = $1", id, shown, private).run(tx).await
+}

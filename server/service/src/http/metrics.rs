@@ -1,0 +1,79 @@
+//! What operators watch.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use axum::http::StatusCode;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::{IntoResponse, Response};
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
+use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
+use prometheus_client::registry::{Registry, Unit};
+
+use super::Call;
+use crate::db::{Row, sql};
+
+type Labels = Vec<(&'static str, String)>;
+
+pub struct Metrics {
+    requests: Family<Labels, Histogram, fn() -> Histogram>,
+}
+
+impl Default for Metrics {
+    fn default() -> Self {
+        Self { requests: Family::new_with_constructor(|| Histogram::new(exponential_buckets(0.002, 4.0, 7))) }
+    }
+}
+
+impl Metrics {
+    pub fn observe(&self, method: &str, route: &str, status: StatusCode, took: Duration) {
+        let labels = vec![("method", method.into()), ("route", route.into()), ("status", status.as_str().into())];
+        self.requests.get_or_create(&labels).observe(took.as_secs_f64());
+    }
+}
+
+/// All but the requests and the disk come from the catalogue, and so cover every worker.
+pub async fn scrape(call: Call, (): ()) -> Result<Response> {
+    let (db, mut registry) = (call.db(), Registry::with_prefix("megovista"));
+    let requests = call.server.metrics.requests.clone();
+    registry.register_with_unit("request_duration", "Until the answer starts", Unit::Seconds, requests);
+    let free = ConstGauge::new(i64::try_from(call.app().scratch.free_bytes()?)?);
+    registry.register_with_unit("disk_free", "On the data folder's disk", Unit::Bytes, free);
+
+    let episodes = Family::<Labels, Gauge>::default();
+    for row in sql!("SELECT decision, COUNT(*) AS count FROM episodes GROUP BY decision").all(db).await? {
+        episodes.get_or_create(&labels(&row, &["decision"])?).set(row.get("count")?);
+    }
+    registry.register("episodes", "In the catalogue", episodes);
+
+    let open = Family::<Labels, Gauge>::default();
+    let by_state = "SELECT kind, CASE WHEN run IS NULL THEN 'waiting' ELSE 'running' END AS state, COUNT(*) AS count
+        FROM open_jobs GROUP BY 1, 2";
+    for row in sql!(by_state).all(db).await? {
+        open.get_or_create(&labels(&row, &["kind", "state"])?).set(row.get("count")?);
+    }
+    registry.register("jobs_open", "Jobs that have not ended", open);
+
+    let ended = Family::<Labels, Counter>::default();
+    for row in sql!("SELECT kind, outcome, COUNT(*) AS count FROM ended_jobs GROUP BY kind, outcome").all(db).await? {
+        ended.get_or_create(&labels(&row, &["kind", "outcome"])?).inc_by(row.get("count")?);
+    }
+    registry.register("jobs_ended", "Jobs that were done, failed or were cancelled", ended);
+
+    let mut text = String::new();
+    prometheus_client::encoding::text::encode(&mut text, &registry)?;
+    Ok(([(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], text).into_response())
+}
+
+fn labels(row: &Row, columns: &[&'static str]) -> Result<Labels> {
+    columns.iter().map(|&column| Ok((column, row.text(column)?))).collect()
+}
+
+pub async fn health(call: Call, (): ()) -> Result<Response> {
+    Ok(match sql!("SELECT name FROM settings LIMIT 1").run(call.db()).await {
+        Ok(()) => "ok\n".into_response(),
+        Err(_) => (StatusCode::SERVICE_UNAVAILABLE, "the catalogue cannot be reached\n").into_response(),
+    })
+}

@@ -1,0 +1,232 @@
+//! A submission: the files of one recording, from when they are named until they are an episode.
+
+use std::collections::HashSet;
+use std::ffi::OsString;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
+use shared::api::{Grant, Id, NewFile, NewSubmission, OpenSubmission, Submission, Upload};
+
+use super::{status, uploads};
+use crate::access::keys::hash;
+use crate::app::{App, discard};
+use crate::catalogue::collections;
+use crate::catalogue::rigs::Calibration;
+use crate::child::{INPUT, arguments};
+use crate::db::{Row, Tx, json, new_id, now_ms, sql};
+use crate::http::Call;
+use crate::jobs::{self, Kind};
+use crate::refusal::{conflict, invalid, missing, too_large};
+use crate::settings::limits;
+use crate::store::{Sharing, keys};
+use crate::text;
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    Receiving,
+    Checking,
+    /// The check found it unreadable. Its files are gone.
+    Refused,
+    /// The check could not run. Its files are kept, and submitting them again only starts the check.
+    Stalled,
+    /// It is an episode.
+    Accepted,
+}
+
+/// Where a submission goes, and in whose name.
+struct Destination {
+    sender_id: Id,
+    collection_id: Id,
+    /// A [`Calibration`] as JSON.
+    calibration: Option<String>,
+}
+
+async fn destination(call: &Call, new: &NewSubmission) -> Result<Destination> {
+    let (sender_id, collection, rig) = match status::sender(call, new.link.as_deref())? {
+        (id, Some(Grant::Upload { collection, rig })) => (id, Some(collection), rig),
+        (id, _) => (id, new.collection.as_ref(), &new.rig),
+    };
+    let collection_id = match collection {
+        Some(id) => id.clone(),
+        None => collections::default(call.db()).await?,
+    };
+    let mut calibration = None;
+    if let Some(rig) = rig {
+        let rig = sql!("SELECT calibration FROM rigs WHERE id = $1", rig).first(call.db()).await?;
+        calibration = rig.ok_or_else(|| missing("rig"))?.get("calibration")?;
+    }
+    Ok(Destination { sender_id: sender_id.clone(), collection_id, calibration })
+}
+
+/// Their size in all.
+fn checked_files(files: &[NewFile], most_bytes: u64) -> Result<u64> {
+    ensure!(!files.is_empty(), invalid("There are no files.", "Choose the recording's files."));
+    let too_many = format!("The recording has over {} files.", limits::FILES);
+    ensure!(files.len() <= limits::FILES, too_large(too_many, "Split it into shorter recordings."));
+    let folders: HashSet<&str> =
+        files.iter().flat_map(|file| file.path.match_indices('/').map(|(at, _)| &file.path[..at])).collect();
+    let mut paths = HashSet::new();
+    for NewFile { path, .. } in files {
+        ensure!(
+            text::is_inner_path(path),
+            invalid(format!("{path:?} cannot be the name of a file here."), "Rename it.")
+        );
+        let alone = paths.insert(path) && !folders.contains(path.as_str());
+        ensure!(
+            alone,
+            invalid(format!("The name {path} occurs twice."), "Send each recording in a folder of its own.")
+        );
+    }
+    let size = files.iter().fold(0, |size: u64, file| size.saturating_add(file.size));
+    let advice = "Split it into shorter recordings, or ask whoever runs the server to raise --max-upload-gb.";
+    ensure!(size <= most_bytes, too_large(format!("The recording is over {} GB.", most_bytes / 1_000_000_000), advice));
+    Ok(size)
+}
+
+pub async fn submit(call: Call, new: NewSubmission) -> Result<OpenSubmission> {
+    open(&call, new, true).await
+}
+
+pub async fn open(call: &Call, new: NewSubmission, may_resume: bool) -> Result<OpenSubmission> {
+    let (name, task) = (text::name(&new.name, "recording's name")?, text::prose(&new.task, "task")?);
+    let (collector, size) =
+        (text::line(&new.collector, "name")?, checked_files(&new.files, call.server.max_upload_bytes)?);
+    let to = destination(call, &new).await?;
+    // In order of path, which is also the order of their ids, however a client happens to list them.
+    let mut files: Vec<&NewFile> = new.files.iter().collect();
+    files.sort_by_key(|file| &file.path);
+    let resume_hash = if may_resume { hash(&json(&(&to.collection_id, &to.calibration, &files))) } else { new_id() };
+
+    let mut tx = call.db().begin().await?;
+    tx.lock("collections", &to.collection_id).await?.ok_or_else(|| missing("collection"))?;
+    let resume = "UPDATE submissions SET name = $3, collector = $4, task = $5
+        WHERE sender_id = $1 AND resume_hash = $2 AND state IN ('receiving', 'checking', 'stalled') RETURNING *";
+    let submission = match sql!(resume, &to.sender_id, &resume_hash, &name, &collector, &task).first(&mut tx).await? {
+        Some(unfinished) => unfinished,
+        None => {
+            call.app().ensure_room(size)?;
+            ensure_few_unfinished(&mut tx, &to.sender_id).await?;
+            let insert = "INSERT INTO submissions (id, sender_id, collection_id, calibration, name, collector, task, resume_hash,
+                size, state, created_ms, touched_ms) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, 'receiving', $10, $10) RETURNING *";
+            let (id, Destination { sender_id, collection_id, calibration }) = (new_id(), to);
+            let insert = sql!(
+                insert,
+                &id,
+                sender_id,
+                collection_id,
+                calibration,
+                name,
+                collector,
+                task,
+                resume_hash,
+                size,
+                now_ms()
+            );
+            let submission = insert.one(&mut tx).await?;
+            uploads::add(&mut tx, &id, &files).await?;
+            submission
+        }
+    };
+    check_if_whole(&mut tx, &submission).await?;
+    let id = submission.text("id")?;
+    let rows = sql!("SELECT id, stored FROM uploads WHERE submission_id = $1 ORDER BY id", &id).all(&mut tx).await?;
+    tx.commit().await?;
+    let upload = |file: &NewFile| {
+        let row = rows.get(files.partition_point(|other| other.path < file.path)).context("an upload is missing")?;
+        Ok(Upload { id: row.text("id")?, offset: row.get("stored")? })
+    };
+    Ok(OpenSubmission { id, uploads: new.files.iter().map(upload).collect::<Result<_>>()? })
+}
+
+async fn ensure_few_unfinished(tx: &mut Tx, sender_id: &str) -> Result<()> {
+    let count =
+        sql!("SELECT COUNT(*) AS count FROM submissions WHERE sender_id = $1 AND state = 'receiving'", sender_id);
+    let message = format!("{} uploads are unfinished already.", limits::UNFINISHED_SUBMISSIONS);
+    let few = count.one(tx).await?.get::<i64>("count")? < limits::UNFINISHED_SUBMISSIONS;
+    ensure!(few, too_large(message, "Finish or remove some of them."));
+    Ok(())
+}
+
+/// Starts the check in the transaction that stores the last byte, so that no crash can come between the two.
+pub async fn check_if_whole(tx: &mut Tx, submission: &Row) -> Result<()> {
+    let whole = submission.get::<u64>("stored")? == submission.get::<u64>("size")?;
+    if whole && matches!(submission.get("state")?, State::Receiving | State::Stalled) {
+        let id = submission.text("id")?;
+        sql!("UPDATE submissions SET state = 'checking', failure = NULL WHERE id = $1", &id).run(&mut *tx).await?;
+        jobs::enqueue(tx, Kind::Check, &id, 0.0).await?;
+    }
+    Ok(())
+}
+
+pub async fn submit_sample(call: Call, (): ()) -> Result<Submission> {
+    let sample = || call.server.assets.sample.files();
+    let listed = |file: &include_dir::File| NewFile {
+        path: file.path().display().to_string(),
+        size: file.contents().len() as u64,
+        mark: 0,
+    };
+    let (name, task) = ("Sample".into(), "Try some grips at a workbench".into());
+    let opened =
+        open(&call, NewSubmission { name, task, files: sample().map(listed).collect(), ..Default::default() }, true)
+            .await?;
+    for (file, Upload { id, offset }) in sample().zip(opened.uploads) {
+        let rest = Bytes::from_static(&file.contents()[usize::try_from(offset)?..]);
+        uploads::append(call.app(), &id, offset, rest).await?;
+    }
+    status::by_id(&call, &opened.id).await
+}
+
+pub async fn withdraw(call: Call, (): ()) -> Result<()> {
+    withdraw_by_id(&call, call.id()).await
+}
+
+pub async fn withdraw_by_id(call: &Call, id: &str) -> Result<()> {
+    status::by_id(call, id).await?;
+    let mut tx = call.db().begin().await?;
+    jobs::cancel(&mut tx, id).await?;
+    let submission = tx.lock("submissions", id).await?.ok_or_else(|| missing("upload"))?;
+    let accepted = submission.get::<State>("state")? == State::Accepted;
+    ensure!(!accepted, conflict("accepted", "This recording is an episode now.", "A member can delete the episode."));
+    remove(&mut tx, id).await?;
+    tx.commit().await?;
+    call.app().empty_trash().await
+}
+
+pub async fn remove(tx: &mut Tx, id: &str) -> Result<()> {
+    sql!("DELETE FROM submissions WHERE id = $1", id).run(&mut *tx).await?;
+    discard(tx, keys::submission(id)).await
+}
+
+/// Their rows stay, so that a client that missed the last answer still learns that its upload is whole.
+pub async fn discard_files(tx: &mut Tx, id: &str) -> Result<()> {
+    discard(tx, keys::submission(id)).await
+}
+
+/// Lays a submission's files out in a child's folder, and gives the arguments that name them to it.
+pub async fn lay_out(app: &App, id: &str, work: &Path) -> Result<Vec<OsString>> {
+    let submission = sql!("SELECT * FROM submissions WHERE id = $1", id).one(&app.db).await?;
+    let files = sql!("SELECT id, path, size FROM uploads WHERE submission_id = $1", id).all(&app.db).await?;
+    let mut folder = work.join(INPUT);
+    // A zip or an MCAP alone is the recording.
+    let recording = if let [only] = &files[..] {
+        folder.join(only.text("path")?)
+    } else {
+        folder.push(text::file_name(&submission.text("name")?));
+        folder.clone()
+    };
+    let fetch = |file: Row| {
+        let folder = &folder;
+        async move {
+            let (key, to) = (keys::upload(id, &file.text("id")?), folder.join(file.text("path")?));
+            uploads::fetch(app, &key, file.get("size")?, &to, Sharing::Link).await
+        }
+    };
+    crate::store::each_at_once(files, fetch).await?;
+    Ok(match submission.json::<Option<Calibration>>("calibration")? {
+        Some(calibration) => arguments![recording, "--calibration", calibration.write_into(&work.join("stored rig"))?],
+        None => arguments![recording],
+    })
+}

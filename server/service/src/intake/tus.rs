@@ -1,0 +1,159 @@
+//! tus 1.0.0, with its creation and termination extensions.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use axum::body::BodyDataStream;
+use axum::extract::Request;
+use axum::http::{HeaderValue, Method, StatusCode};
+use axum::response::{IntoResponse, Response};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use futures::StreamExt;
+use shared::api::{self, NewFile, NewSubmission, tus};
+use tokio::time::{Instant, timeout_at};
+
+use super::{submissions, uploads};
+use crate::db::{Row, sql};
+use crate::http::Call;
+use crate::refusal::{invalid, missing, refuse};
+
+/// What has arrived is stored when there is this much of it, or once it has waited this long.
+const BLOCK_BYTES: usize = 8 << 20;
+const BLOCK_TIME: Duration = Duration::from_secs(1);
+/// After this long without a byte, the connection is taken for dead.
+const SILENCE: Duration = Duration::from_secs(60);
+
+/// For clients and proxies that cannot send `PATCH` or `DELETE`.
+pub fn override_method(request: &mut Request) {
+    let wanted =
+        request.headers().get("x-http-method-override").and_then(|name| Method::from_bytes(name.as_bytes()).ok());
+    if let Some(wanted) = wanted
+        && request.method() == Method::POST
+        && request.uri().path().starts_with(api::TUS_CREATE.pattern)
+    {
+        *request.method_mut() = wanted;
+    }
+}
+
+/// Adds what every answer carries, errors included.
+pub fn mark(response: &mut Response) {
+    for name in [tus::RESUMABLE, "tus-version"] {
+        response.headers_mut().insert(name, HeaderValue::from_static(tus::VERSION));
+    }
+}
+
+fn ensure_version(call: &Call) -> Result<()> {
+    let (message, advice) = ("This is not a request in tus 1.0.0.", "Send the header Tus-Resumable: 1.0.0.");
+    let known = call.header(tus::RESUMABLE) == Some(tus::VERSION);
+    ensure!(known, refuse(StatusCode::PRECONDITION_FAILED, "tus-version", message, advice));
+    Ok(())
+}
+
+fn number(call: &Call, header: &str) -> Result<u64> {
+    let number = call.header(header).and_then(|value| value.parse().ok());
+    number.ok_or_else(|| invalid(format!("The header {header} is missing, or is not a number of bytes."), "Send it."))
+}
+
+async fn upload(call: &Call) -> Result<Row> {
+    ensure_version(call)?;
+    let find = "SELECT u.*, sender_id FROM uploads u JOIN submissions s ON s.id = submission_id WHERE u.id = $1";
+    let upload = sql!(find, call.id()).first(call.db()).await?.ok_or_else(|| missing("upload"))?;
+    ensure!(call.caller.answers_for(&upload.text("sender_id")?), missing("upload"));
+    Ok(upload)
+}
+
+pub async fn options(call: Call, (): ()) -> Result<Response> {
+    let headers =
+        [("tus-extension", "creation,termination".into()), ("tus-max-size", call.server.max_upload_bytes.to_string())];
+    Ok((StatusCode::NO_CONTENT, headers).into_response())
+}
+
+/// A recording in one file. The header `Submission` of the answer is where to ask what became of it.
+pub async fn create(call: Call, (): ()) -> Result<Response> {
+    ensure_version(&call)?;
+    let given = call.header("upload-metadata").filter(|given| !given.is_empty());
+    let mut metadata = given.map(parse_metadata).transpose()?.unwrap_or_default();
+    let advice = "Put `filename` in Upload-Metadata, with the extension .zip or .mcap.";
+    let file_name = metadata
+        .remove("filename")
+        .or(metadata.remove("name"))
+        .ok_or_else(|| invalid("The file has no name.", advice))?;
+    let path = file_name.rsplit(['/', '\\']).next().unwrap_or_default();
+    let new = NewSubmission {
+        name: path.rsplit_once('.').map_or(path, |(stem, _)| stem).into(),
+        collector: metadata.remove("collector").unwrap_or_default(),
+        task: metadata.remove("task").unwrap_or_default(),
+        link: None,
+        collection: metadata.remove("collection"),
+        rig: metadata.remove("rig"),
+        files: vec![NewFile { path: path.into(), size: number(&call, "upload-length")?, mark: 0 }],
+    };
+    let opened = submissions::open(&call, new, false).await?;
+    let id = &opened.uploads.first().context("a submission has no upload")?.id;
+    sql!("UPDATE uploads SET tus_metadata = $2 WHERE id = $1", id, given).run(call.db()).await?;
+    let headers = [("location", api::TUS_APPEND.path(&[id])), ("submission", api::SUBMISSION.path(&[&opened.id]))];
+    Ok((StatusCode::CREATED, headers).into_response())
+}
+
+fn parse_metadata(header: &str) -> Result<HashMap<&str, String>> {
+    let pairs = header.split(',').map(str::trim).map(|pair| pair.split_once(' ').unwrap_or((pair, "")));
+    let decoded =
+        pairs.map(|(key, value)| Some((key, String::from_utf8_lossy(&BASE64_STANDARD.decode(value).ok()?).into())));
+    decoded.collect::<Option<_>>().ok_or_else(|| invalid("Upload-Metadata is malformed.", "Its values are in base64."))
+}
+
+pub async fn offset(call: Call, (): ()) -> Result<Response> {
+    let upload = upload(&call).await?;
+    let sizes = [(tus::OFFSET, upload.get::<u64>("stored")?), ("upload-length", upload.get("size")?)];
+    let metadata = upload.get::<Option<String>>("tus_metadata")?.map(|metadata| [("upload-metadata", metadata)]);
+    Ok((sizes, metadata, ()).into_response())
+}
+
+pub async fn terminate(call: Call, (): ()) -> Result<Response> {
+    submissions::withdraw_by_id(&call, &upload(&call).await?.text("submission_id")?).await?;
+    Ok(StatusCode::NO_CONTENT.into_response())
+}
+
+pub async fn append(call: Call, (): ()) -> Result<Response> {
+    upload(&call).await?;
+    let wrong_type =
+        refuse(StatusCode::UNSUPPORTED_MEDIA_TYPE, "tus-type", "The body has the wrong type.", "See tus 1.0.0.");
+    ensure!(call.header("content-type") == Some(tus::CONTENT_TYPE), wrong_type);
+    let offset = number(&call, tus::OFFSET)?;
+    // In a task of its own, so that what came before a lost connection is still stored.
+    let offset = tokio::spawn(receive(call, offset)).await??;
+    Ok((StatusCode::NO_CONTENT, [(tus::OFFSET, offset)]).into_response())
+}
+
+async fn receive(mut call: Call, mut offset: u64) -> Result<u64> {
+    let mut body = call.take_body().into_data_stream();
+    loop {
+        let mut block = Vec::new();
+        let more = fill(&mut block, &mut body).await;
+        let length = block.len() as u64;
+        call.admit_again().await?;
+        uploads::append(call.app(), call.id(), offset, block.into()).await?;
+        offset += length;
+        if !more? {
+            return Ok(offset);
+        }
+    }
+}
+
+/// Whether there is more to come.
+async fn fill(block: &mut Vec<u8>, body: &mut BodyDataStream) -> Result<bool> {
+    let mut deadline = Instant::now() + SILENCE;
+    while block.len() < BLOCK_BYTES {
+        match timeout_at(deadline, body.next()).await {
+            Ok(Some(Ok(bytes))) => block.extend_from_slice(&bytes),
+            Ok(None) => return Ok(false),
+            Err(_) if !block.is_empty() => break,
+            Ok(Some(Err(_))) | Err(_) => {
+                return Err(refuse(StatusCode::REQUEST_TIMEOUT, "broken-off", "The upload broke off.", "Resume it."));
+            }
+        }
+        deadline = deadline.min(Instant::now() + BLOCK_TIME);
+    }
+    Ok(true)
+}

@@ -1,0 +1,173 @@
+//! One attempt at a job: claimed, watched, and ended or given up.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail};
+use shared::api::Id;
+use shared::finding::Finding;
+use shared::progress::{Progress, Stage};
+
+use super::{Kind, Ticket, check, export, log_end, process};
+use crate::app::{App, POLL};
+use crate::child::{Launcher, Output};
+use crate::db::{Tx, new_id, now_ms, sql, word};
+use crate::refusal::Refusal;
+use crate::settings::limits;
+use crate::store::{Sharing, keys};
+
+/// Doubled after each attempt that a fault of ours ended.
+const FIRST_PAUSE: Duration = Duration::from_secs(2);
+/// Inside a child's folder.
+pub const PREVIEW: &str = "preview";
+
+pub struct Attempt<'a> {
+    pub app: &'a App,
+    pub launcher: &'a Launcher,
+    pub subject_id: &'a str,
+    /// Names this attempt, and what it writes to the store.
+    pub run: Id,
+    ticket: &'a Ticket,
+}
+
+/// An error asks apalis to deliver the ticket again.
+pub async fn make(app: &App, launcher: &Launcher, worker: &str, ticket: &Ticket) -> Result<()> {
+    let attempt = Attempt { app, launcher, subject_id: &ticket.subject_id, run: new_id(), ticket };
+    let claim = "UPDATE open_jobs SET attempts = attempts + 1, run = $2, worker = $3, started_ms = $4,
+        stage = 'checking', fraction = 0, pieces = 0 WHERE id = $1 RETURNING attempts";
+    // Until the ticket is acknowledged it comes again, so the tidying happens even if this process dies first.
+    let outcome = async {
+        if let Some(job) = sql!(claim, &ticket.id, &attempt.run, worker, now_ms()).first(&app.db).await? {
+            attempt.see_through(job.get("attempts")?).await?;
+        }
+        app.announce_change();
+        attempt.tidy().await
+    };
+    let outcome = outcome.await;
+    if let Err(error) = &outcome {
+        tracing::warn!(job = ticket.id, error = format!("{error:#}"), "an attempt failed; the job stays in the queue");
+        attempt.step_back().await;
+    }
+    outcome
+}
+
+impl Attempt<'_> {
+    async fn see_through(&self, number: i64) -> Result<()> {
+        tracing::info!(job = self.ticket.id, kind = word(&self.ticket.kind), attempt = number, "job started");
+        let work = async {
+            if number > limits::ATTEMPTS {
+                let advice = "The recording is kept. Try again, or ask whoever runs the server: its log has the cause.";
+                bail!(Finding::error(
+                    "interrupted",
+                    format!("The job was interrupted {} times.", limits::ATTEMPTS),
+                    advice
+                ));
+            }
+            self.tidy().await?;
+            let folder = self.app.scratch.folder()?;
+            match self.ticket.kind {
+                Kind::Check => Box::pin(check::run(self, folder.path())).await,
+                Kind::Process => Box::pin(process::run(self, folder.path())).await,
+                Kind::Export => Box::pin(export::run(self, folder.path())).await,
+            }
+        };
+        let outcome = tokio::select! {
+            outcome = work => outcome,
+            () = self.no_longer_wanted() => return Ok(()),
+        };
+        let Err(error) = outcome else { return Ok(()) };
+        if !self.is_wanted().await? {
+            return Ok(());
+        }
+        let Some(Refusal { finding, .. }) = Refusal::within(&error) else { return Err(error) };
+        let mut tx = self.end("failed").await?;
+        self.ticket.kind.record_failure(&mut tx, self.subject_id, &finding).await?;
+        tx.commit().await
+    }
+
+    /// Not once the job has ended or was cancelled, or another attempt has taken it over.
+    async fn is_wanted(&self) -> Result<bool> {
+        Ok(sql!("SELECT id FROM open_jobs WHERE run = $1", &self.run).first(&self.app.db).await?.is_some())
+    }
+
+    async fn no_longer_wanted(&self) {
+        let mut changes = self.app.changes();
+        while self.is_wanted().await.unwrap_or(true) {
+            changes.next().await;
+        }
+    }
+
+    /// The transaction in which the job ends. Only one attempt can ever commit it.
+    pub async fn end(&self, outcome: &str) -> Result<Tx> {
+        let mut tx = self.app.db.begin().await?;
+        let job = sql!("DELETE FROM open_jobs WHERE run = $1 RETURNING *", &self.run).first(&mut tx).await?;
+        log_end(&mut tx, &job.context("the job is no longer this attempt's")?, outcome).await?;
+        Ok(tx)
+    }
+
+    async fn step_back(&self) {
+        let wait = "UPDATE open_jobs SET run = NULL, worker = NULL, fraction = NULL WHERE run = $1 RETURNING attempts";
+        let job = sql!(wait, &self.run).first(&self.app.db).await.ok().flatten();
+        let attempts = job.and_then(|job| job.get::<u32>("attempts").ok()).unwrap_or(1);
+        tokio::time::sleep(FIRST_PAUSE * 2u32.pow(attempts.clamp(1, 6) - 1)).await;
+    }
+
+    /// Deletes whatever attempts have stored that is neither the subject's result nor the running attempt's.
+    async fn tidy(&self) -> Result<()> {
+        self.app.empty_trash().await?;
+        let (table, folder) = match self.ticket.kind {
+            Kind::Check => return Ok(()),
+            Kind::Process => ("episodes", keys::episode(self.subject_id)),
+            Kind::Export => ("exports", keys::export(self.subject_id)),
+        };
+        // Listed first: an attempt is in the catalogue before any file of its own is in the store.
+        let stored = self.app.store.folders(&folder).await?;
+        let live =
+            format!("SELECT revision, run FROM {table} s LEFT JOIN open_jobs ON subject_id = s.id WHERE s.id = $1");
+        let Some(live) = sql!(live, self.subject_id).first(&self.app.db).await? else {
+            return self.app.store.delete_folder(&folder).await;
+        };
+        let run: Option<String> = live.get("run")?;
+        let kept = [live.get("revision")?, run.as_deref().map(keys::preview), run];
+        for name in stored.iter().filter(|name| !kept.iter().flatten().any(|kept| kept == *name)) {
+            self.app.store.delete_folder(&format!("{folder}/{name}")).await?;
+        }
+        Ok(())
+    }
+
+    /// Runs a command that prints [`Progress`], and passes that on to the catalogue.
+    pub async fn run_and_follow(&self, folder: &Path, arguments: Vec<OsString>) -> Result<()> {
+        let (running, output) = self.launcher.start(folder, arguments)?;
+        let ended = async { Ok(running.wait(self.app).await) };
+        // The child's own word on a failure comes before its exit status.
+        let preview = folder.join(PREVIEW);
+        tokio::try_join!(self.follow(output, &preview), ended)?.1
+    }
+
+    async fn follow(&self, mut output: Output, preview: &Path) -> Result<()> {
+        let (mut stage, mut fraction, mut pieces) = (Stage::Checking, 0.0, 0);
+        let mut written = (stage, pieces, Instant::now());
+        while let Some(line) = output.next_line().await? {
+            match serde_json::from_str(&line) {
+                Ok(Progress::Advanced { stage: reached, fraction: done }) => (stage, fraction) = (reached, done),
+                Ok(Progress::Preview { files, pieces: playable }) => {
+                    let folder = keys::revision(self.subject_id, &keys::preview(&self.run));
+                    for name in files.iter().filter(|name| crate::text::is_inner_path(name)) {
+                        self.app.store.put(&format!("{folder}/{name}"), &preview.join(name), Sharing::Link).await?;
+                    }
+                    pieces = playable;
+                }
+                Ok(Progress::Failed(finding)) => bail!(finding),
+                // A child that was killed may have left half a line.
+                Err(_) => continue,
+            }
+            if (stage, pieces) != (written.0, written.1) || written.2.elapsed() > POLL {
+                let report = "UPDATE open_jobs SET stage = $2, fraction = $3, pieces = $4 WHERE run = $1";
+                sql!(report, &self.run, word(&stage), fraction, pieces).run(&self.app.db).await?;
+                written = (stage, pieces, Instant::now());
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,73 @@
+//! The job that tells whether a submission is readable, and if so makes it an episode.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use shared::finding::Finding;
+
+use super::attempt::Attempt;
+use crate::access::keys::hash;
+use crate::catalogue::episodes::{self, NewEpisode};
+use crate::child::arguments;
+use crate::db::{Tx, json, new_id, sql};
+use crate::intake::submissions;
+
+pub async fn run(attempt: &Attempt<'_>, folder: &Path) -> Result<()> {
+    let (app, id) = (attempt.app, attempt.subject_id);
+    let arguments = submissions::lay_out(app, id, folder).await?;
+    let recording = arguments[0].clone();
+    let mut check = attempt.launcher.check(app, folder, arguments).await?;
+    if check.ok && check.recording.is_none() {
+        let (message, advice) = ("This is a calibration alone.", "Send it together with the videos and the IMU table.");
+        check.findings.insert(0, Finding::error("no-videos", message, advice));
+        check.ok = false;
+    }
+    // The collector need not wait for the fingerprint, which reads every byte.
+    sql!("UPDATE submissions SET check_json = $2 WHERE id = $1", id, json(&check)).run(&app.db).await?;
+    let tx = if let Some(refusal) = check.refusal() {
+        let mut tx = attempt.end("done").await?;
+        sql!("UPDATE submissions SET state = 'refused', failure = $2 WHERE id = $1", id, json(refusal))
+            .run(&mut tx)
+            .await?;
+        submissions::discard_files(&mut tx, id).await?;
+        tx
+    } else {
+        let fingerprint = attempt.launcher.run(app, folder, arguments!["fingerprint", recording]).await?;
+        let mut tx = attempt.end("done").await?;
+        accept(&mut tx, id, &fingerprint, check.recording.context("a check has no recording")?.duration_s).await?;
+        tx
+    };
+    tx.commit().await
+}
+
+async fn accept(tx: &mut Tx, id: &str, files_fingerprint: &str, duration_s: f64) -> Result<()> {
+    let submission = sql!("SELECT * FROM submissions WHERE id = $1", id).one(&mut *tx).await?;
+    let fingerprint = hash(&json(&(files_fingerprint, submission.get::<Option<String>>("calibration")?)));
+    let collection_id = &submission.text("collection_id")?;
+    // Or two copies that arrive together would both be the first.
+    tx.lock("collections", collection_id).await?;
+    let same = sql!(
+        "SELECT id, revision FROM episodes WHERE collection_id = $1 AND fingerprint = $2",
+        collection_id,
+        &fingerprint
+    );
+    let same = same.first(&mut *tx).await?;
+    let episode_id = same.as_ref().map_or_else(|| Ok(new_id()), |episode| episode.text("id"))?;
+    if same.is_some() {
+        submissions::discard_files(tx, id).await?;
+    } else {
+        let (name, collector, task) =
+            (&submission.text("name")?, &submission.text("collector")?, &submission.text("task")?);
+        NewEpisode { id: &episode_id, collection_id, name, collector, task, duration_s }.add(tx).await?;
+        sql!("UPDATE episodes SET fingerprint = $2, source_id = $3 WHERE id = $1", &episode_id, fingerprint, id)
+            .run(&mut *tx)
+            .await?;
+    }
+    let accept = "UPDATE submissions SET state = 'accepted', episode_id = $2, duplicate = $3 WHERE id = $1";
+    sql!(accept, id, &episode_id, same.is_some()).run(&mut *tx).await?;
+    // Sending a recording again is a collector's only way to have a failed job tried again.
+    if !same.is_some_and(|episode| episode.has("revision")) {
+        episodes::enqueue(tx, &episode_id).await?;
+    }
+    Ok(())
+}

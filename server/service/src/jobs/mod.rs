@@ -1,0 +1,90 @@
+//! Durable jobs. apalis delivers each to a worker at least once; its row in `open_jobs` makes it end exactly once.
+
+mod attempt;
+mod check;
+mod export;
+mod process;
+mod queue;
+mod worker;
+
+use anyhow::Result;
+use apalis::prelude::TaskBuilder;
+pub use queue::Queue;
+use serde::{Deserialize, Serialize};
+use shared::api::Id;
+use shared::finding::Finding;
+pub use worker::{Blame, hand_back, work};
+
+use crate::db::{Row, Tx, json, new_id, now_ms, sql, word};
+
+/// Each has a queue of its own, so that a check never waits behind an hour of processing.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    /// Of a submission.
+    Check,
+    /// Of an episode.
+    Process,
+    Export,
+}
+
+impl Kind {
+    pub async fn record_failure(self, tx: &mut Tx, subject_id: &str, finding: &Finding) -> Result<()> {
+        let (id, finding) = (subject_id, json(finding));
+        let record = match self {
+            Self::Check => sql!("UPDATE submissions SET failure = $2, state = 'stalled' WHERE id = $1", id, finding),
+            Self::Process => sql!("UPDATE episodes SET failure = $2 WHERE id = $1", id, finding),
+            Self::Export => sql!("UPDATE exports SET failure = $2, ended_ms = $3 WHERE id = $1", id, finding, now_ms()),
+        };
+        record.run(tx).await
+    }
+}
+
+/// What apalis holds.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Ticket {
+    pub id: Id,
+    pub kind: Kind,
+    pub subject_id: Id,
+}
+
+impl Ticket {
+    pub async fn push(&self, tx: &mut Tx) -> Result<()> {
+        /// Our own count bounds the attempts that do any work. This bounds those that cannot even be counted.
+        const DELIVERIES: usize = 1000;
+        let (queue, task) =
+            (word(&self.kind), TaskBuilder::new(json(self).into_bytes()).max_attempts(DELIVERIES).build());
+        match tx {
+            Tx::Sqlite(tx) => Ok(apalis_sqlite::queries::push_tasks(&mut **tx, &queue, &[task]).await?),
+            Tx::Postgres(tx) => Ok(apalis_postgres::queries::push_tasks(&mut **tx, &queue, vec![task]).await?),
+        }
+    }
+}
+
+/// Does nothing if the subject has a job already.
+pub async fn enqueue(tx: &mut Tx, kind: Kind, subject_id: &str, recording_s: f64) -> Result<()> {
+    let ticket = Ticket { id: new_id(), kind, subject_id: subject_id.into() };
+    let open = "INSERT INTO open_jobs (id, kind, subject_id, recording_s, created_ms) VALUES ($1, $2, $3, $4, $5)
+        ON CONFLICT DO NOTHING RETURNING id";
+    match sql!(open, &ticket.id, word(&kind), subject_id, recording_s, now_ms()).first(&mut *tx).await? {
+        Some(_) => ticket.push(tx).await,
+        None => Ok(()),
+    }
+}
+
+/// Whether there was a job. Its worker notices, and kills the child.
+pub async fn cancel(tx: &mut Tx, subject_id: &str) -> Result<bool> {
+    match sql!("DELETE FROM open_jobs WHERE subject_id = $1 RETURNING *", subject_id).first(&mut *tx).await? {
+        Some(job) => log_end(tx, &job, "cancelled").await.map(|()| true),
+        None => Ok(false),
+    }
+}
+
+async fn log_end(tx: &mut Tx, job: &Row, outcome: &str) -> Result<()> {
+    let took_s = job.get::<Option<i64>>("started_ms")?.map_or(0.0, |started_ms| (now_ms() - started_ms) as f64 / 1e3);
+    let (id, kind, recording_s) = (job.text("id")?, job.text("kind")?, job.get::<f64>("recording_s")?);
+    tracing::info!(job = id, kind, subject = job.text("subject_id")?, outcome, took_s, "job ended");
+    let log =
+        "INSERT INTO ended_jobs (id, kind, outcome, recording_s, took_s, ended_ms) VALUES ($1, $2, $3, $4, $5, $6)";
+    sql!(log, id, kind, outcome, recording_s, took_s, now_ms()).run(tx).await
+}

@@ -1,0 +1,99 @@
+//! Taking jobs from apalis's queues.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use apalis::prelude::{BackendExt, BoxDynError, WorkerBuilder, WorkerBuilderExt};
+use futures::future::join_all;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::{Kind, Ticket, attempt};
+use crate::app::App;
+use crate::child::Launcher;
+use crate::db::{Db, new_id, sql, word};
+use crate::settings::Working;
+
+/// A collector is waiting on each check.
+const LOOK_FOR_JOBS: Duration = Duration::from_millis(250);
+const CHECKS_AT_ONCE: usize = 2;
+const MISSED_HEARTBEATS: u32 = 6;
+const RESTART_AFTER: Duration = Duration::from_secs(2);
+
+/// Never ends. Dropping it kills the children of the jobs under way.
+pub async fn work(app: &Arc<App>, working: &Working, launcher: Launcher) {
+    if working.jobs == 0 {
+        return;
+    }
+    let heartbeat = Duration::from_secs(working.worker_timeout_s) / MISSED_HEARTBEATS;
+    let supervise = async |kind: Kind, at_once: usize, launcher: Launcher| loop {
+        // apalis ends a worker at any error of the database, and wants a new name for the next.
+        let name = format!("{}-{}", app.scratch.name, new_id());
+        let ended = take_jobs(app, &name, kind, at_once, heartbeat, launcher.clone()).await;
+        tracing::warn!(
+            queue = word(&kind),
+            error = ended.err().map(|error| format!("{error:#}")),
+            "a worker ended; starting another"
+        );
+        tokio::time::sleep(RESTART_AFTER).await;
+        while hand_back(&app.db, &name, Blame::None).await.is_err() {
+            tokio::time::sleep(RESTART_AFTER).await;
+        }
+    };
+    join_all([
+        supervise(Kind::Check, CHECKS_AT_ONCE, launcher.urgent()),
+        supervise(Kind::Process, working.jobs, launcher.clone()),
+        supervise(Kind::Export, 1, launcher),
+    ])
+    .await;
+}
+
+async fn take_jobs(
+    app: &Arc<App>,
+    name: &str,
+    kind: Kind,
+    at_once: usize,
+    heartbeat: Duration,
+    launcher: Launcher,
+) -> Result<()> {
+    let shared = Arc::new((app.clone(), launcher, name.to_owned()));
+    let handle = move |ticket: Ticket| {
+        let shared = shared.clone();
+        // In a task of its own, so that nothing it does can hold up the heartbeat.
+        let task = tokio::spawn(async move { attempt::make(&shared.0, &shared.1, &shared.2, &ticket).await });
+        let task = AbortOnDropHandle::new(task);
+        async move { Ok::<(), BoxDynError>(task.await??) }
+    };
+    macro_rules! run {
+        ($backend:ident :: $storage:ident, $pool:expr) => {{
+            // One at a time, so that a busy worker holds no job that an idle one could do.
+            let config = $backend::Config::default().queue(word(&kind)).batch_size(1);
+            let config = config.heartbeat_interval(heartbeat).missed_heartbeats(MISSED_HEARTBEATS as usize);
+            let backend =
+                $backend::$storage::<Ticket>::new($pool).with_config(config).poll_with_interval(LOOK_FOR_JOBS);
+            Ok(WorkerBuilder::new(name).backend(backend).concurrency(at_once).build(handle).run().await?)
+        }};
+    }
+    match &app.db {
+        Db::Sqlite(pool) => run!(apalis_sqlite::SqliteStorage, pool),
+        Db::Postgres(pool) => run!(apalis_postgres::PostgresStorage, pool),
+    }
+}
+
+/// Whether an interruption counts among a job's attempts.
+#[derive(PartialEq)]
+pub enum Blame {
+    None,
+    /// The process died, and the job may have been why.
+    Job,
+}
+
+/// Puts the jobs of workers that are known to be gone back in the queue, without waiting for their heartbeat to lapse.
+pub async fn hand_back(db: &Db, workers: &str, blame: Blame) -> Result<()> {
+    let (named, mut tx) = (format!("{workers}%"), db.begin().await?);
+    let reset = "UPDATE open_jobs SET attempts = attempts - $2, run = NULL, worker = NULL, fraction = NULL WHERE worker LIKE $1";
+    sql!(reset, &named, blame == Blame::None).run(&mut tx).await?;
+    let unlock = "SET status = 'Pending', lock_by = NULL, lock_at = NULL WHERE lock_by LIKE $1 AND status IN ('Queued', 'Running')";
+    sql!(format!("UPDATE {} {unlock}", db.queue_table("jobs")), named).run(&mut tx).await?;
+    tx.commit().await
+}

@@ -1,0 +1,65 @@
+//! Text that people type, checked before it is kept or used as a name on disk.
+
+use anyhow::{Result, ensure};
+
+use crate::refusal::invalid;
+use crate::settings::limits;
+
+/// One line, which may be empty.
+pub fn line(text: &str, what: &str) -> Result<String> {
+    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    checked(&text, what, limits::NAME_CHARACTERS)
+}
+
+pub fn name(text: &str, what: &str) -> Result<String> {
+    required(line(text, what)?, what)
+}
+
+/// Any number of lines, or none.
+pub fn prose(text: &str, what: &str) -> Result<String> {
+    checked(text.trim(), what, limits::PROSE_CHARACTERS)
+}
+
+pub fn required(text: String, what: &str) -> Result<String> {
+    ensure!(!text.is_empty(), invalid(format!("The {what} is empty."), "Fill it in."));
+    Ok(text)
+}
+
+fn checked(text: &str, what: &str, most: usize) -> Result<String> {
+    ensure!(text.chars().count() <= most, invalid(format!("The {what} has over {most} characters."), "Shorten it."));
+    Ok(text.chars().filter(|character| !character.is_control() || character.is_whitespace()).collect())
+}
+
+/// `name` as one part of a path, on any system that a download may reach.
+pub fn file_name(name: &str) -> String {
+    /// At four bytes each, these and an extension fit in the usual 255.
+    const CHARACTERS: usize = 56;
+    let harmless = |character: char| character.is_alphanumeric() || " -_.,()+".contains(character);
+    let kept: String = name.chars().take(CHARACTERS).map(|each| if harmless(each) { each } else { '_' }).collect();
+    match kept.trim_matches([' ', '.', '-']) {
+        "" => "recording".into(),
+        kept => kept.into(),
+    }
+}
+
+/// Whether `path` names something inside a folder, in a form that every store takes.
+pub fn is_inner_path(path: &str) -> bool {
+    let plain = |part: &str| !matches!(part, "" | "." | "..") && part.len() <= 255;
+    path.len() <= 1024 && !path.contains(char::is_control) && path.split('/').all(plain)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_name_or_path_leads_out_of_its_folder() {
+        for path in ["", "/etc/passwd", "../a", "a/../../b", "a//b", "a/", "./a", "a\0b", "a\nb"] {
+            assert!(!is_inner_path(path), "{path:?}");
+            assert!(is_inner_path(&file_name(path)) && !file_name(path).contains('/'), "{path:?}");
+        }
+        assert!(is_inner_path("mav0/cam0/données..png"));
+        assert_eq!(file_name("--küche: take 2"), "küche_ take 2");
+        assert!(file_name(&"𝒜".repeat(200)).len() < 240);
+    }
+}
