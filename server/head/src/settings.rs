@@ -300,3 +300,47 @@ pub struct Calibration {
 }
 
 pub const CALIBRATION: Calibration = Calibration { least_turn_deg: 0.03, least_turn_sigmas: 5.0, draws: 6 };
+
+pub struct Audit {
+    /// Corners are described in about this many cells of a picture.
+    pub cells: usize,
+    /// A match is kept if more than half of this many of its neighbours come with it.
+    pub neighbours: usize,
+    /// Between two cameras at one instant.
+    pub least_matches: usize,
+    /// So many matches show a shared view whatever the calibration says; no more than this are used.
+    pub beyond_lookalikes: usize,
+    /// A point that two cameras see from further apart would not be matched.
+    pub most_parallax_rad: f64,
+    /// The most that a bump turns a camera by.
+    pub largest_turn_rad: f64,
+    /// Of a camera's matches, a calibration that fits explains about 0.8.
+    pub least_share: f64,
+    /// How many times more matches one explanation must account for than another.
+    pub clear_lead: f64,
+    /// The gyro is consulted over turns that are short enough, and large enough, for its bias not to matter.
+    pub longest_turn_s: f64,
+    pub least_turn_rad: f64,
+    /// As a share of the turn; travel and bias account for up to this.
+    pub most_gyro_miss: f64,
+    /// The distance between a rig's furthest cameras.
+    pub rig_width_m: [f64; 2],
+    /// A smaller number might as well be centimetres.
+    pub least_width_mm: f64,
+}
+
+pub const AUDIT: Audit = Audit {
+    cells: 4000,
+    neighbours: 10,
+    least_matches: 12,
+    beyond_lookalikes: 100,
+    most_parallax_rad: 1.2,
+    largest_turn_rad: 0.07,
+    least_share: 0.45,
+    clear_lead: 1.25,
+    longest_turn_s: 0.5,
+    least_turn_rad: 0.03,
+    most_gyro_miss: 0.5,
+    rig_width_m: [0.005, 2.0],
+    least_width_mm: 30.0,
+};

@@ -79,10 +79,10 @@ pub struct Feature {
     pub descriptor: Descriptor,
 }
 
-/// The described corners of a whole picture.
-pub fn features(camera: &Camera, image: &Image) -> Vec<Feature> {
+/// The described corners of a whole picture, one from each of about `cells` cells.
+pub fn features(camera: &Camera, image: &Image, cells: usize) -> Vec<Feature> {
     let [width, height] = image.size();
-    let cell_px = (width * height / MATCHING.cells).isqrt().max(SIDE / 2);
+    let cell_px = (width * height / cells).isqrt().max(SIDE / 2);
     let described = detect(image, finest_level(camera) + 1, cell_px).into_iter().filter_map(|corner| {
         let bearing = camera.lens.unproject(&corner.pixel)?;
         let descriptor = Descriptor::at(camera, image, &corner.pixel, &bearing)?;

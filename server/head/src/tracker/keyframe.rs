@@ -13,6 +13,7 @@ use crate::bundle::{Bundle, Scope};
 use crate::calibration;
 use crate::locate::{Locator, Tie};
 use crate::map::{Keyframe, Map, Shape, Sighting, Viewpoint};
+use crate::pairs::straighten;
 use crate::search::View;
 use crate::settings::{FOLLOWING, KEYFRAMES};
 
@@ -32,6 +33,9 @@ impl Tracker {
         }
         let id = self.segment.map_or(Some(0), |segment| segment.id.checked_add(1))?;
         let (first_keyframe, first_landmark) = (self.map.keyframes.len(), self.map.landmarks.len());
+        if !self.map.keyframes.iter().any(Keyframe::has_scale) {
+            straighten(&mut self.map.rig, frame);
+        }
         self.map.keyframes.push(Keyframe::new(frame, *pose, id));
         seed(&mut self.map, frame, usize::MAX);
         if self.map.landmarks.len() - first_landmark < 2 * FOLLOWING.least_sightings {

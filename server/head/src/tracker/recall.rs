@@ -1,7 +1,7 @@
 //! Knowing a place again: after a loss, to join two segments, and to close a loop. Descriptors only propose a pose;
 //! it counts once the place's own patches are found from it.
 
-use std::sync::OnceLock;
+use std::cell::OnceCell;
 
 use nalgebra::Matrix2;
 use rayon::prelude::*;
@@ -12,19 +12,20 @@ use super::follow::{Fix, Target, follow};
 use crate::bundle::{Bundle, Scope};
 use crate::locate::{Locator, Tie};
 use crate::map::{Keyframe, Map, Sighting, distance_m};
-use crate::patch::{Feature, features, finest_level};
+use crate::pairs::describe;
+use crate::patch::{Feature, finest_level};
 use crate::settings::{FITTING, FOLLOWING, KEYFRAMES, MATCHING, RECALL};
 
 /// A frame that asks where it is.
 pub struct Query<'a> {
     frame: &'a RigFrame,
     /// For each camera.
-    features: OnceLock<Vec<Vec<Feature>>>,
+    features: OnceCell<Vec<Vec<Feature>>>,
 }
 
 impl<'a> Query<'a> {
     pub fn new(frame: &'a RigFrame) -> Self {
-        Self { frame, features: OnceLock::new() }
+        Self { frame, features: OnceCell::new() }
     }
 
     /// The pose among `landmarks`, by descriptors.
@@ -48,10 +49,7 @@ impl<'a> Query<'a> {
 
     /// The likeliest first.
     fn ties(&self, map: &Map, landmarks: &[u32]) -> Vec<Tie> {
-        let pictures = map.rig.cameras.par_iter().zip(&self.frame.images);
-        let described =
-            pictures.map(|(camera, image)| image.as_ref().map_or(Vec::new(), |image| features(camera, image)));
-        let features = self.features.get_or_init(|| described.collect());
+        let features = self.features.get_or_init(|| describe(&map.rig, self.frame, MATCHING.cells));
         let ties = landmarks.par_iter().flat_map_iter(|&id| {
             let landmark = map.landmark(id);
             let known = landmark.shape.nearness_sigma < KEYFRAMES.known_nearness;

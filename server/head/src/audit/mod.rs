@@ -1,0 +1,96 @@
+//! Whether a calibration fits a recording's pictures, judged from a few instants before any work is spent on it.
+
+mod evidence;
+mod hypothesis;
+
+use recording::ImuSample;
+use shared::finding::Finding;
+use shared::rig::Rig;
+use vision::image::RigFrame;
+
+use crate::inertial::Imu;
+use crate::settings::AUDIT;
+use evidence::Evidence;
+use hypothesis::Hypothesis;
+
+#[derive(Clone, Debug)]
+pub struct Audit {
+    /// In the calibration's order, each camera at the size of the pictures that it is to take.
+    pub rig: Rig,
+    /// For each camera, the index among a frame's pictures of the one that is really its own.
+    pub pictures_from: Vec<usize>,
+    /// Every camera's pictures agree with this rig and order, and with no other that was tried.
+    pub confirmed: bool,
+    /// What was mended; empty if nothing was.
+    pub findings: Vec<Finding>,
+}
+
+/// Mends a calibration whose mistake the pictures make plain, refuses one that they contradict, and leaves it alone if
+/// they cannot tell. `frames` are a few instants in order of time; those close together are compared with the gyro.
+pub fn audit_rig(rig: &Rig, frames: &[RigFrame], imu: &[ImuSample]) -> Result<Audit, Finding> {
+    let (rig, rescaled) = hypothesis::in_metres(rig)?;
+    let evidence = Evidence::gather(&rig, frames, Imu::new(imu));
+    let told = (0..rig.cameras.len()).filter(|&video| evidence.tells_of(video)).count();
+    let (chosen, unrivalled) = if told == 0 { (Hypothesis::given(&rig), false) } else { choose(&rig, &evidence)? };
+    Ok(Audit {
+        pictures_from: chosen.pictures_from(),
+        confirmed: unrivalled && told == rig.cameras.len(),
+        findings: rescaled.into_iter().chain(chosen.finding()).collect(),
+        rig: chosen.rig,
+    })
+}
+
+/// The hypothesis to go on with, and whether it stands alone.
+fn choose(rig: &Rig, evidence: &Evidence) -> Result<(Hypothesis, bool), Finding> {
+    let swaps = evidence.best_orders().into_iter().map(|order| Hypothesis::swapped(rig, order));
+    let all: Vec<Hypothesis> =
+        [Hypothesis::given(rig)].into_iter().chain(Hypothesis::inversions(rig)).chain(swaps).collect();
+    // The calibration as given may have been bumped; a second fault on top of a mistake is too unlikely to act on.
+    let mut fitting = leaders(&all, evidence, |hypothesis| hypothesis.mistake.is_none());
+    let gyro_miss = |hypothesis: &Hypothesis| evidence.gyro_miss(hypothesis).unwrap_or(f64::INFINITY);
+    if fitting.len() > 1 {
+        let least = fitting.iter().map(|hypothesis| gyro_miss(hypothesis)).fold(f64::INFINITY, f64::min);
+        fitting
+            .retain(|hypothesis| least > AUDIT.most_gyro_miss || gyro_miss(hypothesis) < least + AUDIT.most_gyro_miss);
+    }
+    match fitting[..] {
+        [only] => Ok((only.clone(), true)),
+        [first, ..] if first.mistake.is_none() => Ok((first.clone(), false)),
+        [] => Err(refusal(rig, evidence, &leaders(&all, evidence, |_| true))),
+        _ => Err(refusal(rig, evidence, &fitting)),
+    }
+}
+
+/// The hypotheses that fit every video, and about as well as any does.
+fn leaders<'a>(
+    all: &'a [Hypothesis],
+    evidence: &Evidence,
+    bumped: impl Fn(&Hypothesis) -> bool,
+) -> Vec<&'a Hypothesis> {
+    let supports = all.iter().map(|hypothesis| (hypothesis, evidence.support(hypothesis, bumped(hypothesis))));
+    let fitting: Vec<_> = supports.filter(|(_, support)| support.misfits.is_empty()).collect();
+    let most = fitting.iter().map(|(_, support)| support.total).fold(0.0, f64::max);
+    fitting
+        .into_iter()
+        .filter(|(_, support)| AUDIT.clear_lead * support.total > most)
+        .map(|(hypothesis, _)| hypothesis)
+        .collect()
+}
+
+fn refusal(rig: &Rig, evidence: &Evidence, suspects: &[&Hypothesis]) -> Finding {
+    let misfits = evidence.support(&Hypothesis::given(rig), true).misfits;
+    let names: Vec<&str> = misfits.iter().map(|&video| rig.cameras[video].name.as_str()).collect();
+    let mut causes: Vec<String> = suspects.iter().map(|suspect| suspect.cause()).collect();
+    causes.dedup();
+    let cause = if causes.is_empty() {
+        "it belongs to another rig, or a camera has moved".into()
+    } else {
+        causes.join(", or ")
+    };
+    let cameras = if names.is_empty() { "the cameras".into() } else { names.join(", ") };
+    Finding::error(
+        "calibration-mismatch",
+        format!("The calibration does not fit the pictures of {cameras}: most likely {cause}."),
+        "Use this rig's own calibration, and check that each video has its camera's name.",
+    )
+}
