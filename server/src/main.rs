@@ -1,6 +1,7 @@
 //! The `megovista` command: argument parsing and wiring only.
 
 mod commands;
+mod terminal;
 
 use std::num::NonZeroUsize;
 use std::process::ExitCode;

@@ -3,11 +3,13 @@
 mod check;
 mod completions;
 mod operate;
+mod process;
 mod serve;
 mod upload;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Process(process::Process),
     Check(check::Check),
     Serve(serve::Serve),
     Worker(serve::Worker),
@@ -20,6 +22,7 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> anyhow::Result<()> {
         match self {
+            Self::Process(command) => command.run(),
             Self::Check(command) => command.run(),
             Self::Serve(command) => command.run(),
             Self::Worker(command) => command.run(),

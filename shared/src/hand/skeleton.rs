@@ -33,6 +33,7 @@ pub mod joint {
     pub const INDEX_KNUCKLE: usize = 5;
     pub const INDEX_TIP: usize = 8;
     pub const MIDDLE_KNUCKLE: usize = 9;
+    pub const RING_KNUCKLE: usize = 13;
     pub const LITTLE_KNUCKLE: usize = 17;
 }
 

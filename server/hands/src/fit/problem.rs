@@ -1,0 +1,174 @@
+//! All terms over a list of knots. The normal equations are banded in time, with a border for the wearer.
+
+use nalgebra::{DMatrix, DVector, SVector};
+use rayon::prelude::*;
+use shared::rig::Rig;
+use vision::solve::{BandMatrix, Problem};
+
+use super::knot::{Contact, Knot, View};
+use super::rows::Rows;
+use super::{motion, terms};
+use crate::model::{Articulated, FREEDOMS, Grip, Posed, Shaped};
+use crate::settings::Terms;
+use crate::sighting;
+
+#[derive(Clone)]
+pub struct State {
+    /// One for each knot.
+    pub grips: Vec<Grip>,
+    pub wearer: DVector<f64>,
+}
+
+pub struct Fit<'a> {
+    pub hands: &'a [Articulated<'a>; 2],
+    pub knots: &'a [Knot<'a>],
+    pub views: Vec<Vec<View>>,
+    /// For each knot.
+    pub contacts: Vec<Vec<Contact>>,
+    pub terms: &'a Terms,
+    /// Whether the wearer's shape and offsets are unknowns too.
+    pub learns_wearer: bool,
+}
+
+pub struct System {
+    band: BandMatrix,
+    border: DMatrix<f64>,
+    corner: DMatrix<f64>,
+    pub grips_gradient: DVector<f64>,
+    pub wearer_gradient: DVector<f64>,
+}
+
+impl<'a> Fit<'a> {
+    pub fn new(hands: &'a [Articulated<'a>; 2], knots: &'a [Knot<'a>], rig: &Rig, terms: &'a Terms) -> Self {
+        let (views, contacts) = knots.iter().map(|knot| (knot.views(rig), Vec::new())).unzip();
+        Self { hands, knots, views, contacts, terms, learns_wearer: false }
+    }
+
+    pub fn shaped(&self, state: &State) -> [Shaped<'a>; 2] {
+        self.hands.each_ref().map(|hand| hand.shaped(&state.wearer))
+    }
+
+    /// A knot's rows: those that may bear on the landmarks' offsets, those that bear on the shape at most, and
+    /// those that reach the next knots. Without `slopes`, only their costs.
+    pub fn rows(&self, index: usize, state: &State, shaped: &[Shaped; 2], slopes: bool) -> [Rows; 3] {
+        let (knot, grip, views) = (&self.knots[index], &state.grips[index], &self.views[index]);
+        let linked = self.knots[index..].iter().take(3).take_while(|later| later.run == knot.run);
+        let times_s: Vec<f64> = linked.map(|later| later.time_s).collect();
+        let shared =
+            [state.wearer.len(), self.hands[0].shape_count()].map(|count| count * usize::from(self.learns_wearer));
+        let widths = [FREEDOMS + shared[0], FREEDOMS + shared[1], FREEDOMS * times_s.len()];
+        let [mut marks, mut skin, mut moves] = widths.map(|width| Rows::new(width * usize::from(slopes)));
+
+        let posed = Posed::new(&shaped[knot.side as usize], grip);
+        let posed = if slopes && self.learns_wearer { posed.with_shape_slopes() } else { posed };
+        terms::reprojection(&mut marks, &posed, views, self.terms);
+        if let Some(view) = views.first().filter(|_| knot.admitted.pose_usable) {
+            let range_m = (sighting::centre(&knot.lifted()) - view.origin).norm();
+            terms::pose(&mut marks, &posed, views, range_m, self.terms);
+        }
+        terms::contacts(&mut skin, &posed, &self.contacts[index]);
+        terms::habits(&mut skin, &grip.angles, self.terms);
+        terms::ranges(&mut skin, &grip.angles, self.terms);
+        terms::bends(&mut skin, &posed, self.terms);
+        if times_s.len() >= 2 {
+            motion::speeds(&mut moves, &state.grips[index..][..2], &times_s, self.terms);
+        }
+        if times_s.len() == 3 {
+            motion::accelerations(&mut moves, &state.grips[index..][..3], &times_s, self.terms);
+        }
+        [marks, skin, moves]
+    }
+
+    /// The weight of each of the wearer's unknowns toward zero. Errors repeat from knot to knot, so more knots
+    /// are not that much more evidence, and the prior grows with them.
+    fn wearer_weights(&self, count: usize) -> DVector<f64> {
+        let repeats = (self.knots.len() as f64 / self.terms.independent_knots).max(1.0);
+        let shapes = self.hands[0].shape_count();
+        DVector::from_fn(count, |index, _| repeats * if index < shapes { 1.0 } else { self.terms.offset_mm.powi(-2) })
+    }
+
+    fn wearer_cost(&self, state: &State) -> f64 {
+        self.wearer_weights(state.wearer.len()).dot(&state.wearer.component_mul(&state.wearer))
+    }
+}
+
+impl Problem for Fit<'_> {
+    type State = State;
+    type System = System;
+
+    fn cost(&self, state: &State) -> f64 {
+        let shaped = self.shaped(state);
+        let of_knot = |index| self.rows(index, state, &shaped, false).iter().map(|rows| rows.cost).sum();
+        let costs: Vec<f64> = (0..self.knots.len()).into_par_iter().map(of_knot).collect();
+        costs.iter().sum::<f64>() + self.wearer_cost(state)
+    }
+
+    fn linearise(&self, state: &State) -> (System, f64) {
+        let shaped = self.shaped(state);
+        let of_knot = |index| self.rows(index, state, &shaped, true).map(|rows| (rows.gram(), rows.cost));
+        let grams: Vec<_> = (0..self.knots.len()).into_par_iter().map(of_knot).collect();
+
+        let (size, shared) = (FREEDOMS * self.knots.len(), state.wearer.len() * usize::from(self.learns_wearer));
+        let weights = self.wearer_weights(shared);
+        let mut system = System {
+            band: BandMatrix::zeros(size, 2 * FREEDOMS + 2),
+            border: DMatrix::zeros(size, shared),
+            corner: DMatrix::from_diagonal(&weights),
+            grips_gradient: DVector::zeros(size),
+            wearer_gradient: weights.component_mul(&state.wearer.rows(0, shared)),
+        };
+        let mut cost = self.wearer_cost(state);
+        for (index, [marks, skin, moves]) in grams.iter().enumerate() {
+            system.add_own(FREEDOMS * index, &marks.0);
+            system.add_own(FREEDOMS * index, &skin.0);
+            system.add_links(FREEDOMS * index, &moves.0);
+            cost += marks.1 + skin.1 + moves.1;
+        }
+        (system, cost)
+    }
+
+    fn step(&self, state: &State, system: &System, damping: f64) -> Option<State> {
+        let corner = &system.corner + DMatrix::from_diagonal(&system.corner.diagonal()) * damping;
+        let (grips, wearer) = system.band.cholesky(damping)?.solve_bordered(
+            system.border.clone(),
+            &corner,
+            -&system.grips_gradient,
+            &-&system.wearer_gradient,
+        )?;
+        Some(state.stepped(&grips, &wearer))
+    }
+}
+
+impl State {
+    /// `wearer` may be empty.
+    pub fn stepped(&self, grips: &DVector<f64>, wearer: &DVector<f64>) -> Self {
+        let steps = grips.as_slice().chunks_exact(FREEDOMS).map(SVector::from_row_slice);
+        Self {
+            grips: self.grips.iter().zip(steps).map(|(grip, step)| grip.stepped(&step)).collect(),
+            wearer: &self.wearer + wearer.clone().resize_vertically(self.wearer.len(), 0.0),
+        }
+    }
+}
+
+impl System {
+    fn add_own(&mut self, at: usize, gram: &DMatrix<f64>) {
+        let (last, shared) = (gram.nrows() - 1, gram.nrows() - 1 - FREEDOMS);
+        self.band.add_block(at, at, &gram.view((0, 0), (FREEDOMS, FREEDOMS)));
+        let add = |mut to: nalgebra::DMatrixViewMut<f64>, from: (usize, usize)| to += gram.view(from, to.shape());
+        add(self.grips_gradient.view_mut((at, 0), (FREEDOMS, 1)), (0, last));
+        add(self.border.view_mut((at, 0), (FREEDOMS, shared)), (0, FREEDOMS));
+        add(self.corner.view_mut((0, 0), (shared, shared)), (FREEDOMS, FREEDOMS));
+        add(self.wearer_gradient.view_mut((0, 0), (shared, 1)), (FREEDOMS, last));
+    }
+
+    /// Motion ties each unknown only to its like in other knots, which is what keeps the band narrow.
+    fn add_links(&mut self, at: usize, gram: &DMatrix<f64>) {
+        let last = gram.nrows() - 1;
+        for (row, column) in (0..last).flat_map(|column| (column..last).map(move |row| (row, column))) {
+            if gram[(row, column)] != 0.0 {
+                self.band.add(at + row, at + column, gram[(row, column)]);
+            }
+        }
+        (0..last).for_each(|row| self.grips_gradient[at + row] += gram[(row, last)]);
+    }
+}

@@ -1,0 +1,56 @@
+//! Residuals and their slopes, gathered into normal equations.
+
+use nalgebra::{DMatrix, DMatrixView};
+use vision::solve::Loss;
+
+/// Rows over `width` unknowns. With no unknowns, it only adds up the cost.
+pub struct Rows {
+    width: usize,
+    /// Each row's slopes and then its residual, all weighted.
+    values: Vec<f64>,
+    pub cost: f64,
+}
+
+impl Rows {
+    pub fn new(width: usize) -> Self {
+        Self { width, values: Vec::new(), cost: 0.0 }
+    }
+
+    /// Residuals, in standard deviations, that share one loss. `slopes` fills the zeroed row of one of them.
+    #[inline]
+    pub fn add<const N: usize>(
+        &mut self,
+        residuals: [f64; N],
+        weight: f64,
+        loss: Loss,
+        slopes: impl Fn(usize, &mut [f64]),
+    ) {
+        let (cost, robust) = loss.cost_and_weight(residuals.iter().map(|residual| residual * residual).sum());
+        self.cost += weight * cost;
+        if self.width == 0 || weight == 0.0 {
+            return;
+        }
+        let scale = (weight * robust).sqrt();
+        for (index, residual) in residuals.into_iter().enumerate() {
+            let start = self.values.len();
+            self.values.resize(start + self.width, 0.0);
+            slopes(index, &mut self.values[start..]);
+            self.values.push(residual);
+            self.values[start..].iter_mut().for_each(|value| *value *= scale);
+        }
+    }
+
+    /// A C¹ barrier: nothing until `excess` passes zero, and then its square.
+    pub fn barrier(&mut self, excess: f64, weight: f64, slopes: impl Fn(&mut [f64])) {
+        if excess > 0.0 {
+            self.add([excess], weight, Loss::Squared, |_, row| slopes(row));
+        }
+    }
+
+    /// `[J r]ᵀ [J r]`: the normal matrix, with the gradient as its last column.
+    pub fn gram(&self) -> DMatrix<f64> {
+        let (side, count) = (self.width + 1, self.values.len() / (self.width + 1));
+        let columns = DMatrixView::from_slice(&self.values, side, count);
+        columns * columns.transpose()
+    }
+}

@@ -1,0 +1,116 @@
+//! Whose hand a trail follows, and which of the two.
+
+use std::ops::RangeInclusive;
+
+use nalgebra::{Point3, Vector3};
+use shared::hand::{Side, joint};
+use shared::rig::Rig;
+use vision::statistics::mean;
+
+use crate::body::Body;
+use crate::settings::Ownership;
+use crate::sighting;
+use crate::track::{Sample, Trail};
+
+pub struct Judge<'a> {
+    pub rig: &'a Rig,
+    pub rightward: Vector3<f64>,
+    pub settings: &'a Ownership,
+}
+
+/// Each kind of evidence as the log odds that a trail is the wearer's hand of one side.
+#[derive(Clone, Copy, Debug)]
+pub struct Evidence {
+    /// The wrist stays within an arm's length of that shoulder.
+    pub reach: f64,
+    /// The forearm leads to an elbow that hangs from that shoulder.
+    pub elbow: f64,
+    /// It goes along when the wearer walks.
+    pub company: f64,
+    /// It looks like a hand of that side.
+    pub likeness: f64,
+}
+
+impl Evidence {
+    pub fn total(&self) -> f64 {
+        self.reach + self.elbow + self.company + self.likeness
+    }
+}
+
+impl Judge<'_> {
+    pub fn evidence(&self, samples: &[Sample], side: Side) -> Evidence {
+        let settings = self.settings;
+        let over = |odds: &dyn Fn(&Sample) -> Option<f64>| mean(samples.iter().filter_map(odds));
+        let within = |sample: &Sample, point: Point3<f64>, limit_m: f64| {
+            (limit_m - self.shoulder_gap_m(sample, side, point)) / settings.doubt_m
+        };
+        let wrist = |sample: &Sample| sample.observation.landmarks[joint::WRIST];
+        let elbow = |sample: &Sample, forearm: Vector3<f64>| {
+            within(sample, wrist(sample) + forearm * settings.forearm_m, settings.elbow_reach_m).clamp(-4.0, 2.0)
+        };
+        // Without stereo the palm's line stands in for the forearm's, from which a wrist can bend it far.
+        let by_palm = |sample: &Sample| {
+            Some(elbow(sample, -sighting::palm_axis(&sample.observation.landmarks).normalize()) / 2.0)
+        };
+        let by_stereo = over(&|sample| Some(elbow(sample, sample.forearm?)));
+        let likeness = over(&|sample| Some(sample.likeness(side))).unwrap_or(0.5).clamp(0.01, 0.99);
+        Evidence {
+            reach: over(&|sample| Some(within(sample, wrist(sample), settings.wrist_reach_m).clamp(-6.0, 0.5)))
+                .unwrap_or(0.0),
+            elbow: by_stereo.or(over(&by_palm)).unwrap_or(0.0),
+            company: self.company(samples),
+            likeness: (likeness / (1.0 - likeness)).ln().min(0.5),
+        }
+    }
+
+    /// The side of the wearer that the samples best fit, with the log odds, if they fit one.
+    pub fn wearers_side(&self, samples: &[Sample]) -> Option<(Side, f64)> {
+        let odds = Side::BOTH.map(|side| (side, self.evidence(samples, side).total()));
+        odds.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).filter(|(_, odds)| *odds > 0.0)
+    }
+
+    /// For each trail, the wearer's side or `None` for someone else's. The surest trails choose first, and no
+    /// two of one side share any time.
+    pub fn assign(&self, trails: &[Trail]) -> Vec<Option<Side>> {
+        let mut claims: Vec<(usize, Side, f64)> = Vec::new();
+        for (index, trail) in trails.iter().enumerate() {
+            let claim = self.wearers_side(&trail.0);
+            claims.extend(claim.map(|(side, odds)| (index, side, odds * (trail.0.len() as f64).sqrt())));
+        }
+        claims.sort_by(|a, b| b.2.total_cmp(&a.2));
+        let (mut sides, mut taken) = (vec![None; trails.len()], [Vec::<RangeInclusive<usize>>::new(), Vec::new()]);
+        for (index, side, _) in claims {
+            let frames = trails[index].0[0].frame..=trails[index].last().frame;
+            if taken[side as usize].iter().all(|other| other.end() < frames.start() || frames.end() < other.start()) {
+                taken[side as usize].push(frames);
+                sides[index] = Some(side);
+            }
+        }
+        sides
+    }
+
+    fn body(&self, sample: &Sample) -> Body {
+        Body::new(self.rig, &sample.world_from_head, &self.rightward)
+    }
+
+    fn shoulder_gap_m(&self, sample: &Sample, side: Side, point: Point3<f64>) -> f64 {
+        let (body, twist) = (self.body(sample), self.settings.trunk_twist_deg.to_radians());
+        [-twist, 0.0, twist]
+            .map(|twist| (point - body.shoulder(side, twist)).norm())
+            .into_iter()
+            .fold(f64::INFINITY, f64::min)
+    }
+
+    /// Compares the hand's travel with the neck's over each second or so. A wearer who stays put gives no evidence.
+    fn company(&self, samples: &[Sample]) -> f64 {
+        const STEPS: usize = 8;
+        let places =
+            |sample: &Sample| (sample.world_from_head * self.body(sample).neck, sighting::centre(&sample.in_world()));
+        let (mut along, mut walked) = (0.0, 0.0);
+        for (from, to) in samples.iter().map(places).zip(samples.iter().skip(STEPS).map(places)).step_by(STEPS) {
+            along += (to.0 - from.0).dot(&(to.1 - from.1));
+            walked += (to.0 - from.0).norm_squared();
+        }
+        (4.0 * (along - walked / 2.0) / (walked + self.settings.telling_walk_m.powi(2))).clamp(-1.0, 2.0)
+    }
+}

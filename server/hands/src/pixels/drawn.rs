@@ -1,0 +1,61 @@
+//! The posed mesh as one window would see it.
+
+use nalgebra::{Point3, Vector2, Vector3};
+use shared::pose::Pose;
+
+use super::raster;
+use crate::window::Window;
+
+/// The depth buffer has this many cells across, whatever the window's size: about 2 mm each.
+const CELLS: usize = 112;
+/// A vertex this far behind the nearest surface is still on it, given the size of a cell.
+const ON_SURFACE_M: f32 = 0.008;
+
+pub struct Drawn {
+    pub world_from_window: Pose,
+    pub focal_px: f32,
+    /// For each vertex, its pixel and its depth.
+    pub points: Vec<Vector3<f32>>,
+    /// Whether a vertex belongs to a face that shows its outside, and to one that is turned away.
+    pub facing: Vec<[bool; 2]>,
+    depths: Vec<f32>,
+    cells_per_px: f32,
+}
+
+impl Drawn {
+    pub fn new(vertices: &[Point3<f32>], faces: &[[u16; 3]], window: &Window, world_from_window: Pose) -> Self {
+        let window_from_world = world_from_window.inverse().cast::<f32>().to_matrix();
+        let (focal_px, middle) = (window.focal_px() as f32, (window.side_px - 1) as f32 / 2.0);
+        let project = |vertex: &Point3<f32>| {
+            let seen = window_from_world * vertex.to_homogeneous();
+            (seen.xy() * (focal_px / seen.z.max(0.02))).add_scalar(middle).push(seen.z)
+        };
+        let points: Vec<Vector3<f32>> = vertices.iter().map(project).collect();
+        let cells_per_px = CELLS as f32 / window.side_px as f32;
+        let (mut facing, mut depths) = (vec![[false; 2]; vertices.len()], vec![f32::INFINITY; CELLS * CELLS]);
+        for face in faces {
+            let corners = face.map(|vertex| points[usize::from(vertex)]);
+            let shows = raster::faces_us(&corners);
+            face.iter().for_each(|&vertex| facing[usize::from(vertex)][usize::from(!shows)] = true);
+            if shows {
+                let corner_depths = Vector3::from(corners.map(|corner| corner.z));
+                raster::cover(&corners.map(|corner| corner * cells_per_px), CELLS, |cell, shares| {
+                    depths[cell] = depths[cell].min(shares.dot(&corner_depths));
+                });
+            }
+        }
+        Self { world_from_window, focal_px, points, facing, depths, cells_per_px }
+    }
+
+    /// The depth of the nearest surface; infinite where the mesh is not.
+    #[inline]
+    pub fn depth_at(&self, pixel: Vector2<f32>) -> f32 {
+        let [x, y] = [pixel.x, pixel.y].map(|along| ((along * self.cells_per_px + 0.5) as usize).min(CELLS - 1));
+        self.depths[y * CELLS + x]
+    }
+
+    pub fn shows(&self, vertex: usize) -> bool {
+        let point = self.points[vertex];
+        self.facing[vertex][0] && point.z < self.depth_at(point.xy()) + ON_SURFACE_M
+    }
+}

@@ -1,0 +1,100 @@
+//! One step along a trail, forwards or backwards in time.
+
+use shared::finding::Finding;
+use shared::hand::Joints;
+use shared::pose::Pose;
+use vision::image::RigFrame;
+
+use super::observe::{Expectation, Observation, Observer};
+use super::{Sample, Trail, forearm, lift};
+use crate::sighting;
+use crate::spool::{Spool, Spooled};
+use crate::window::Window;
+
+/// A frame with the head's pose at the time.
+#[derive(Clone, Copy)]
+pub struct Instant<'a> {
+    pub frame: &'a RigFrame,
+    pub world_from_head: Pose,
+}
+
+#[derive(Clone, Copy)]
+pub struct Follower<'a> {
+    pub observer: Observer<'a>,
+    pub spool: &'a Spool,
+}
+
+/// How far `found` lies from `expected`, as a share of the hand's size. Range counts for less: it is less certain.
+pub fn surprise(found: &Joints, expected: &Joints, rig: &shared::rig::Rig) -> f64 {
+    const RANGE_WEIGHT: f64 = 0.3;
+    let sight = (sighting::centre(expected) - rig.centre()).normalize();
+    let range_step = sight * sight.dot(&(sighting::centre(found) - sighting::centre(expected)));
+    sighting::distance(&found.map(|point| point - range_step * (1.0 - RANGE_WEIGHT)), expected)
+        / sighting::size(expected)
+}
+
+impl Follower<'_> {
+    /// The trail's hand at this instant, and its [`surprise`].
+    pub fn follow(&self, trail: &Trail, now: Instant) -> Result<Option<(Sample, f64)>, Finding> {
+        let (rig, settings) = (self.observer.rig, self.observer.settings);
+        let keeping_speed = trail.predicted(now.frame.index).map(|point| now.world_from_head.inverse() * point);
+        let with_the_head = trail.last().observation.landmarks;
+        let differs = surprise(&with_the_head, &keeping_speed, rig) > settings.calm_surprise;
+        for landmarks in std::iter::once(keeping_speed).chain(differs.then_some(with_the_head)) {
+            let size_m = trail.size_m().unwrap_or(settings.usual_size_m);
+            let found = self.observer.observe(now.frame, &Expectation { landmarks, size_m, side: trail.side() })?;
+            let Some(observation) = found else { continue };
+            let surprise = surprise(&observation.landmarks, &landmarks, rig);
+            if surprise < settings.most_surprise {
+                return Ok(Some((self.sample(observation, now, trail.0.len())?, surprise)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The hand in a window on a palm, if every test of a new hand holds: more than one camera agrees, where
+    /// more than one shows the place.
+    pub fn confirm(&self, window: &Window, now: Instant) -> Result<Option<Sample>, Finding> {
+        let (rig, settings) = (self.observer.rig, self.observer.settings);
+        let Some(first) = self.observer.look(now.frame, window, false)? else { return Ok(None) };
+        let landmarks = lift::from_one(&first, rig, settings.usual_size_m);
+        let expected = Expectation { landmarks, size_m: settings.usual_size_m, side: None };
+        let Some(observation) = self.observer.observe(now.frame, &expected)? else { return Ok(None) };
+        let needed = self.observer.cameras_on(now.frame, &observation.landmarks).len().clamp(1, 2);
+        let sure = observation.sightings.iter().filter(|sighting| sighting.presence >= settings.new_presence).count();
+        (sure >= needed).then(|| self.sample(observation, now, 0)).transpose()
+    }
+
+    fn sample(&self, observation: Observation, now: Instant, position: usize) -> Result<Sample, Finding> {
+        let Observer { rig, models, settings } = self.observer;
+        let mut cameras = self.observer.cameras_on(now.frame, &observation.landmarks);
+        cameras.truncate(settings.most_views);
+        // They were chosen furthest apart first, so the last lies between the others.
+        cameras.reverse();
+        let views = cameras.iter().filter_map(|&camera| Some((camera, now.frame.images[camera].as_ref()?)));
+        let windows = views.clone().map(|(camera, image)| {
+            let window = self.window_on(camera, &observation.landmarks);
+            self.spool.keep(window, &window.cut(rig, image))
+        });
+        let views: Vec<_> = views.map(|(camera, image)| (&rig.cameras[camera], image)).collect();
+        let wanted = position < settings.forearm_every || position.is_multiple_of(settings.forearm_every);
+        Ok(Sample {
+            frame: now.frame.index,
+            world_from_head: now.world_from_head,
+            windows: windows.collect::<Result<Vec<Spooled>, _>>()?,
+            forearm: if wanted { forearm::direction(&views, &observation.landmarks, &models.matcher)? } else { None },
+            observation,
+        })
+    }
+
+    /// The whole hand with room around it, at the camera's own resolution up to a limit.
+    fn window_on(&self, camera: usize, landmarks: &Joints) -> Window {
+        let (lens_on, settings) = (&self.observer.rig.cameras[camera], self.observer.settings);
+        let seen = landmarks.map(|point| lens_on.head_from_camera.inverse_transform_point(&point).coords);
+        let middle = lens_on.head_from_camera.inverse_transform_point(&sighting::centre(landmarks)).coords;
+        let widest_rad = seen.iter().map(|point| point.angle(&middle)).fold(0.0, f64::max);
+        let half_width = (widest_rad + settings.window_margin_m / middle.norm()).min(1.0).tan();
+        let side_px = ((half_width * lens_on.lens.px_per_rad()) as usize * 2).clamp(64, settings.most_window_px);
+        Window::aimed(camera, &middle, &-nalgebra::Vector3::y(), half_width, side_px)
+    }
+}

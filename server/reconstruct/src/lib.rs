@@ -1,0 +1,73 @@
+//! From a recording to an episode: one pass over the pictures, then the head's and the hands' fits.
+
+mod assess;
+mod manifest;
+mod meter;
+mod pass;
+mod preview;
+
+use std::path::{Path, PathBuf};
+
+use episode::{Contents, Draft, Episode, Preview};
+pub use hands::ModelChoice;
+use recording::OpenOptions;
+use shared::episode::Frame;
+use shared::finding::Finding;
+use shared::hand::Side;
+use shared::progress::{Progress, Stage};
+
+use crate::meter::Meter;
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub open: OpenOptions,
+    pub models: ModelChoice,
+    /// A folder for the part that can be played while the rest is being read.
+    pub preview: Option<PathBuf>,
+}
+
+/// Writes the episode at `out`, whole or not at all.
+pub fn reconstruct(
+    source: &Path,
+    out: &Path,
+    options: &Options,
+    report: &(dyn Fn(Progress) + Sync),
+) -> Result<Episode, Finding> {
+    let meter = Meter::new(report);
+    meter.advance(Stage::Checking, 0.0);
+    let draft = Draft::new(out)?;
+    let recording = meter.run("check", || check::open(source, &options.open))?;
+    let (models, settings) = (hands::Models::load(&options.models)?, hands::settings::Settings::default());
+    let clip =
+        hands::Clip { rig: &recording.rig, stamps_ns: &recording.stamps_ns, models: &models, settings: &settings };
+
+    let provisional = manifest::provisional(&recording, &models.hand);
+    let start_preview =
+        |folder: &PathBuf| Preview::new(folder, &provisional, &models.hand.shaped(&[], Side::Right), report);
+    let preview = options.preview.as_ref().map(start_preview).transpose()?;
+    let review = video::ReviewEncoder::new(&draft, &provisional, preview.as_ref())?;
+    let passed = pass::run(&recording, clip, review, preview.as_ref(), draft.path(), &meter)?;
+
+    meter.advance(Stage::Head, 0.0);
+    let head = meter.run("head", || passed.head.finish())?;
+    let frame = |(&stamp_ns, &head)| Frame { stamp_ns, head, ..Frame::default() };
+    let mut frames: Vec<Frame> = recording.stamps_ns.iter().zip(&head.samples).map(frame).collect();
+    let fitting = |share| meter.advance(Stage::Hands, share);
+    let shape = meter
+        .run("hands", || hands::solve(hands::Clip { rig: &head.rig, ..clip }, &passed.hands, &mut frames, &fitting))?;
+
+    meter.advance(Stage::Writing, 0.0);
+    let hand = models.hand.shaped(&shape, Side::Right);
+    let manifest = manifest::finished(provisional, &head, shape);
+    let mut report = assess::report(&recording, &head, &frames, &hand);
+    report.cpu_s = meter.cpu_s();
+    draft.commit(&Contents {
+        manifest: &manifest,
+        report: &report,
+        hand: &hand,
+        frames: &frames,
+        map: &head.map,
+        observations: &head.observations,
+        thumbnail_jpeg: &passed.thumbnail.jpeg(&manifest)?,
+    })
+}

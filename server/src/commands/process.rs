@@ -1,0 +1,90 @@
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use episode::Episode;
+use networks::Device;
+use recording::OpenOptions;
+use shared::episode::Verdict;
+use shared::finding::Severity;
+use shared::hand::Side;
+
+/// Reconstruct the wearer's head and hands, and write them as an episode
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  megovista process kitchen.zip --out kitchen\n  \
+    megovista process take-3.mcap --calibration rig.yaml --out take-3")]
+pub struct Process {
+    /// A folder, zip or MCAP file; or an episode, to process its recording again
+    recording: PathBuf,
+    /// The episode's folder. An episode that is there is replaced once the new one is whole
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Use this calibration, whether or not the recording has one
+    #[arg(long, value_name = "FILE")]
+    calibration: Option<PathBuf>,
+    /// FoundationStereo or Fast-FoundationStereo as ONNX, in place of the built-in stereo matcher
+    #[arg(long, value_name = "FILE")]
+    stereo_model: Option<PathBuf>,
+    /// Write provisional tracks and video here while the recording is read
+    #[arg(long, value_name = "DIR")]
+    preview: Option<PathBuf>,
+    /// Print progress as one JSON object a line, and no summary
+    #[arg(long)]
+    json: bool,
+}
+
+impl Process {
+    pub fn run(self) -> anyhow::Result<()> {
+        let options = reconstruct::Options {
+            open: OpenOptions { calibration: self.calibration },
+            models: reconstruct::ModelChoice { stereo: self.stereo_model, device: Device::Cpu },
+            preview: self.preview,
+        };
+        let start = Instant::now();
+        let episode = crate::terminal::with_progress(self.json, |report| {
+            reconstruct::reconstruct(&self.recording, &self.out, &options, report)
+        })?;
+        if !self.json {
+            summarise(&episode, &self.out, start.elapsed().as_secs_f64())?;
+        }
+        Ok(())
+    }
+}
+
+fn summarise(episode: &Episode, out: &Path, took_s: f64) -> anyhow::Result<()> {
+    let (manifest, report) = (&episode.manifest, episode.report()?);
+    let found = |measured: usize, bridged: usize, sigma_mm: f32| {
+        let percent = |frames: usize| 100 * frames / manifest.frame_count;
+        match (measured, bridged) {
+            (0, 0) => "not seen".into(),
+            (_, 0) => format!("measured in {} % of frames, to about {sigma_mm:.1} mm", percent(measured)),
+            _ => format!(
+                "measured in {} % of frames, to about {sigma_mm:.1} mm; bridged in {bridged}",
+                percent(measured)
+            ),
+        }
+    };
+    let cameras = manifest.rig.cameras.len();
+    println!("{}: {:.1} s from {cameras} cameras, processed in {took_s:.1} s", manifest.name, manifest.duration_s);
+    let head = &report.head;
+    println!(
+        "  {:<11} {}; {:.2} m of path",
+        "head",
+        found(head.measured_frames, head.bridged_frames, head.median_sigma_mm),
+        head.path_m
+    );
+    for (side, hand) in Side::BOTH.iter().zip(&report.hands) {
+        println!(
+            "  {:<11} {}",
+            format!("{} hand", side.name()),
+            found(hand.measured_frames, hand.bridged_frames, hand.median_sigma_mm)
+        );
+    }
+    for finding in &report.findings {
+        println!("{}: {finding}", if finding.severity == Severity::Note { "note" } else { "warning" });
+    }
+    if let Verdict::RecordAgain { reason } = &report.verdict {
+        println!("For training data, record it again. {reason}");
+    }
+    println!("The episode is in {}", out.display());
+    Ok(())
+}
