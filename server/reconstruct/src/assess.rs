@@ -30,7 +30,7 @@ const LIMITS: Limits = Limits {
 pub fn report(recording: &Recording, head: &head::Solution, frames: &[Frame], hand: &HandMesh) -> Report {
     let counted = episode::figures::report(frames, hand);
     let mut report = Report {
-        findings: [recording.findings.clone(), head.findings.clone()].concat(),
+        findings: [recording.findings.clone(), recording.damage(), head.findings.clone()].concat(),
         head: HeadReport {
             map_points: head.map.len(),
             calibration: head.report.calibration.clone(),

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use episode::{Contents, Draft, Episode, Preview};
 pub use hands::ModelChoice;
 use recording::OpenOptions;
-use shared::episode::Frame;
+use shared::episode::{Frame, files};
 use shared::finding::Finding;
 use shared::hand::Side;
 use shared::progress::{Progress, Stage};
@@ -61,6 +61,7 @@ pub fn reconstruct(
     let manifest = manifest::finished(provisional, &head, shape);
     let mut report = assess::report(&recording, &head, &frames, &hand);
     report.cpu_s = meter.cpu_s();
+    recording.keep_source(&draft.path().join(files::SOURCE), &head.rig)?;
     draft.commit(&Contents {
         manifest: &manifest,
         report: &report,

@@ -69,7 +69,7 @@ fn follow_head(
     to_hands: SyncSender<Posed>,
     meter: &Meter,
 ) -> head::Tracker {
-    let mut tracker = head::Tracker::new(&recording.rig, &recording.imu);
+    let mut tracker = head::Tracker::new(&recording.rig, &recording.imu).with_clock_doubt(recording.imu_clock_doubt_s);
     for frame in frames {
         let pose = meter.run("head", || tracker.push(&frame));
         if to_hands.send((frame, pose)).is_err() {

@@ -1,24 +1,36 @@
 //! Files as people bring them, read into one checked [`Recording`].
 
-mod folder;
+mod assemble;
+mod calibration;
+mod fault;
+mod files;
+mod frames;
+mod inertial;
+mod keep;
+mod limits;
+mod matching;
+mod mcap;
+mod open;
+mod sizes;
+mod summary;
+mod table;
+mod timeline;
+mod tree;
 mod video;
+mod words;
 
-use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use nalgebra::Vector3;
-use rayon::prelude::*;
 use shared::finding::Finding;
 use shared::rig::Rig;
 pub use vision::image::RigFrame;
 
-/// In the head's frame, on the first camera's clock as far as the calibration knows it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct ImuSample {
-    pub stamp_ns: i64,
-    pub gyro_rad_s: Vector3<f64>,
-    pub accel_m_s2: Vector3<f64>,
-}
+pub use self::frames::Frames;
+pub use self::inertial::ImuSample;
+pub use self::open::name_of;
+pub use self::summary::lone_calibration;
+pub use self::words::listed;
 
 #[derive(Clone, Debug, Default)]
 pub struct OpenOptions {
@@ -31,50 +43,38 @@ pub struct Recording {
     pub name: String,
     /// At the size of the pictures.
     pub rig: Rig,
-    /// One for each frame of the first camera; rising.
+    /// One for each frame of the first camera; rising, and never none.
     pub stamps_ns: Vec<i64>,
     /// In order of time; empty without an IMU.
     pub imu: Vec<ImuSample>,
+    /// How far the IMU's stamps may be out where it shares no clock with the cameras; else 0.
+    pub imu_clock_doubt_s: f64,
+    /// The names of the videos did not say which camera each is, so their pictures have to.
+    pub order_is_guess: bool,
     /// Notes and warnings. An error is returned instead of a recording.
     pub findings: Vec<Finding>,
-    videos: Vec<PathBuf>,
+    calibration: calibration::Calibration,
+    /// In the rig's order.
+    tracks: Vec<Arc<video::Track>>,
+    inertial: Option<inertial::Inertial>,
+    timeline: timeline::Timeline,
+    /// Holds a zip's files until the recording and all its streams of frames are dropped.
+    unpacked: Option<Arc<tempfile::TempDir>>,
 }
 
 impl Recording {
+    /// A folder, a zip, an MCAP file, or an episode's folder.
     pub fn open(path: &Path, options: &OpenOptions) -> Result<Self, Finding> {
-        folder::open(path, options)
+        Self::assemble(name_of(path), open::open(path, options)?)
     }
 
     /// The first camera's usual rate.
     pub fn frame_rate_hz(&self) -> f64 {
-        let steps = self.stamps_ns.windows(2).map(|pair| (pair[1] - pair[0]) as f64);
-        vision::statistics::median(steps).map_or(1.0, |step_ns| 1e9 / step_ns)
+        timeline::rate_hz(&self.stamps_ns)
     }
 
-    /// Decodes a range of frames, the cameras side by side on the current rayon pool.
-    pub fn frames(&self, range: Range<usize>) -> Result<Frames, Finding> {
-        let decoders =
-            self.videos.iter().map(|path| video::Decoder::open(path, range.start)).collect::<Result<_, _>>()?;
-        let stamps: Vec<_> = self.stamps_ns.iter().copied().enumerate().take(range.end).skip(range.start).collect();
-        Ok(Frames { decoders, stamps: stamps.into_iter() })
+    /// The file, folder or topic of each camera.
+    pub fn sources(&self) -> impl Iterator<Item = &str> {
+        self.tracks.iter().map(|track| track.source.as_str())
     }
-}
-
-pub struct Frames {
-    decoders: Vec<video::Decoder>,
-    stamps: std::vec::IntoIter<(usize, i64)>,
-}
-
-impl Iterator for Frames {
-    type Item = Result<RigFrame, Finding>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        let (index, stamp_ns) = self.stamps.next()?;
-        let images: Result<_, _> = self.decoders.par_iter_mut().map(|decoder| decoder.next().map(Some)).collect();
-        Some(images.map(|images| RigFrame { index, stamp_ns, images }))
-    }
-}
-
-fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Finding {
-    Finding::error("unreadable", format!("{} cannot be read: {cause}.", path.display()), "Copy it from the rig again.")
 }

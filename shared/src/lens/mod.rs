@@ -85,6 +85,13 @@ impl Lens {
         Self::new([0, 1].map(|axis| focal_px[axis] * scale[axis]), centre_px, model)
     }
 
+    /// The lens of the same picture, `width_px` wide, turned a quarter anticlockwise. The camera's frame turns
+    /// with it: what was the ray (x, y, z) is (y, -x, z).
+    pub fn turned(&self, width_px: u32) -> Self {
+        let Intrinsics { focal_px: [fx, fy], centre_px: [cx, cy], model } = self.intrinsics;
+        Self::new([fy, fx], [cy, f64::from(width_px) - 1.0 - cx], model.turned())
+    }
+
     #[inline]
     fn covers(&self, ray: &Vector3<f64>) -> bool {
         ray.z > self.least_cosine * ray.norm()

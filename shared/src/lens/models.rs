@@ -20,6 +20,13 @@ pub enum LensModel {
         xi: f64,
         alpha: f64,
     },
+    /// Double Sphere followed by radial-tangential distortion, as on GenRobot's rigs.
+    DoubleSphereRadialTangential {
+        xi: f64,
+        alpha: f64,
+        k: [f64; 3],
+        p: [f64; 2],
+    },
     ExtendedUnified {
         alpha: f64,
         beta: f64,
@@ -49,10 +56,25 @@ impl LensModel {
             Self::KannalaBrandt { .. } => "Kannala-Brandt",
             Self::RadialTangential { .. } => "radial-tangential",
             Self::DoubleSphere { .. } => "Double Sphere",
+            Self::DoubleSphereRadialTangential { .. } => "Double Sphere with distortion",
             Self::ExtendedUnified { .. } => "extended unified",
             Self::Unified { .. } => "unified",
             Self::Fisheye624 { .. } => "Fisheye624",
         }
+    }
+
+    /// The model of the same picture turned a quarter anticlockwise: only terms with a direction change.
+    pub(super) fn turned(mut self) -> Self {
+        match &mut self {
+            Self::RadialTangential { p, .. }
+            | Self::Unified { p, .. }
+            | Self::DoubleSphereRadialTangential { p, .. } => {
+                *p = [-p[1], p[0]];
+            }
+            Self::Fisheye624 { p, s, .. } => (*p, *s) = ([p[1], -p[0]], [s[2], s[3], -s[0], -s[1]]),
+            Self::KannalaBrandt { .. } | Self::DoubleSphere { .. } | Self::ExtendedUnified { .. } => {}
+        }
+        self
     }
 
     /// Meaningful only inside the field that [`super::Lens`] finds for it.
@@ -63,12 +85,16 @@ impl LensModel {
             let scale = divisor.recip();
             [x * scale, y * scale]
         };
+        let double_sphere = |xi: f64, alpha: f64| {
+            let shifted = (across_squared + z * z).sqrt() * xi + z;
+            over((across_squared + shifted * shifted).sqrt() * alpha + shifted * (1.0 - alpha))
+        };
         match self {
             Self::KannalaBrandt { k } => angle_polynomial([x, y, z], &k),
             Self::RadialTangential { k, p } => radial_tangential(over(z), &k[..3], &k[3..], p),
-            Self::DoubleSphere { xi, alpha } => {
-                let shifted = (across_squared + z * z).sqrt() * xi + z;
-                over((across_squared + shifted * shifted).sqrt() * alpha + shifted * (1.0 - alpha))
+            Self::DoubleSphere { xi, alpha } => double_sphere(xi, alpha),
+            Self::DoubleSphereRadialTangential { xi, alpha, k, p } => {
+                radial_tangential(double_sphere(xi, alpha), &k, &[], p)
             }
             Self::ExtendedUnified { alpha, beta } => {
                 over((across_squared * beta + z * z).sqrt() * alpha + z * (1.0 - alpha))

@@ -8,6 +8,7 @@ fn lenses() -> Vec<(Lens, u32)> {
         (LensModel::PINHOLE, 70),
         (LensModel::RadialTangential { k: [-0.28, 0.07, 0.01, 0.02, 0.003, 0.001], p }, 50),
         (LensModel::DoubleSphere { xi: -0.2, alpha: 0.59 }, 100),
+        (LensModel::DoubleSphereRadialTangential { xi: -0.2, alpha: 0.59, k: [0.01, -2e-3, 1e-4], p }, 100),
         (LensModel::ExtendedUnified { alpha: 0.6, beta: 1.05 }, 100),
         (LensModel::Unified { xi: 1.7, k: [-0.05, 0.1], p }, 100),
         (LensModel::Fisheye624 { k: [0.02, -0.01, 3e-3, -4e-4, 2e-5, 1e-6], p, s: [3e-4, -1e-4, 2e-4, 1e-4] }, 100),
@@ -64,4 +65,15 @@ fn scaling_keeps_the_corners_of_pixels() {
     let corner = Pixel::new(-0.5, 479.5);
     let halved = lens.scaled([0.5; 2]).project(&lens.unproject(&corner).unwrap()).unwrap();
     assert!((halved - Pixel::new(-0.5, 239.5)).norm() < 1e-6);
+}
+
+#[test]
+fn a_turned_lens_draws_the_turned_picture() {
+    for (lens, reach) in lenses() {
+        for ray in bearings(reach) {
+            let pixel = lens.project(&ray).unwrap();
+            let turned = lens.turned(1280).project(&Vector3::new(ray.y, -ray.x, ray.z)).unwrap();
+            assert!((turned - Pixel::new(pixel.y, 1279.0 - pixel.x)).norm() < 1e-9, "{:?}", lens.intrinsics());
+        }
+    }
 }

@@ -1,0 +1,74 @@
+//! A zip, unpacked into a temporary folder. Only plain files are ever made there.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::path::Path;
+
+use shared::finding::Finding;
+use tempfile::TempDir;
+use zip::ZipArchive;
+use zip::result::ZipError;
+
+use super::{Entry, Kind, is_never_read};
+use crate::fault;
+use crate::limits::{LIMITS, within};
+
+/// Any zip may unpack to this much, whatever its own size.
+const ALWAYS_ALLOWED_BYTES: u64 = 100_000_000;
+
+pub fn unzip(zip: &Entry) -> Result<TempDir, Finding> {
+    let (file, length) = zip.open()?;
+    let mut archive = ZipArchive::new(BufReader::new(file)).map_err(|error| match error {
+        ZipError::InvalidArchive(_) => fault::truncated(&zip.name, "the list of files that ends a zip is not there"),
+        other => fault::unreadable(&zip.name, other),
+    })?;
+    within(&zip.name, archive.len(), LIMITS.files, "files")?;
+    let (mut wanted, mut total_bytes) = (Vec::new(), 0u64);
+    for index in 0..archive.len() {
+        let item = archive.by_index_data(index).map_err(|error| fault::unreadable(&zip.name, error))?;
+        let path = item.enclosed_name().ok_or_else(|| escapes(zip, item.name_raw()))?;
+        within(&zip.name, path.iter().count().saturating_sub(1), LIMITS.folder_depth, "levels of folders")?;
+        let hidden = path.iter().any(|part| is_never_read(&part.to_string_lossy()));
+        if item.is_file() && !hidden && Kind::by_extension(&path).is_some() {
+            total_bytes = total_bytes.saturating_add(item.size());
+            wanted.push((index, path, item.size()));
+        }
+    }
+    let allowed_bytes = length.saturating_mul(LIMITS.unpacked_ratio).clamp(ALWAYS_ALLOWED_BYTES, LIMITS.unpacked_bytes);
+    within(&zip.name, total_bytes, allowed_bytes, "unpacked bytes")?;
+
+    let no_room = |error| fault::unwritable("The temporary folder", error);
+    let folder = tempfile::Builder::new().prefix("megovista-").tempdir().map_err(no_room)?;
+    for (index, path, size) in wanted {
+        let name = format!("{} in {}", path.display(), zip.name);
+        let item = archive.by_index(index).map_err(|error| fault::unreadable(&name, error))?;
+        unpack(item, size, &name, &folder.path().join(path))?;
+    }
+    Ok(folder)
+}
+
+fn unpack(item: impl Read, stated_bytes: u64, name: &str, to: &Path) -> Result<(), Finding> {
+    let unwritable = |error| fault::unwritable(format!("The temporary copy of {name}"), error);
+    std::fs::create_dir_all(to.parent().unwrap_or(to)).map_err(unwritable)?;
+    let mut file = File::create(to).map_err(unwritable)?;
+    // One byte more reaches the end, where the checksum is tested, and shows up a false size.
+    let mut from = BufReader::with_capacity(1 << 18, item.take(stated_bytes + 1));
+    loop {
+        let bytes = from.fill_buf().map_err(|error| fault::unreadable(name, error))?;
+        let count = bytes.len();
+        if count == 0 {
+            break;
+        }
+        file.write_all(bytes).map_err(unwritable)?;
+        from.consume(count);
+    }
+    match from.get_ref().limit() {
+        1 => Ok(()),
+        _ => Err(fault::unreadable(name, "its size is not what the zip says")),
+    }
+}
+
+fn escapes(zip: &Entry, name: &[u8]) -> Finding {
+    let message = format!("{} holds {:?}, which points outside the zip.", zip.name, String::from_utf8_lossy(name));
+    Finding::error("path-outside", message, "Zip the recording's own folder again.")
+}

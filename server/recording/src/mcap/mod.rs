@@ -1,0 +1,127 @@
+//! MCAP with protobuf, ROS 2 or JSON messages, read a chunk at a time.
+
+mod cdr;
+mod frames;
+mod message;
+mod pictures;
+mod records;
+mod rig;
+mod scan;
+#[cfg(test)]
+mod tests;
+
+use std::fs::File;
+use std::sync::Arc;
+
+use shared::finding::Finding;
+
+use self::records::Blocks;
+use self::scan::{Content, Scan, Topic};
+use crate::calibration::Calibration;
+use crate::fault;
+use crate::files::Entry;
+use crate::inertial::{Inertial, Stated, TurnUnit};
+use crate::limits::{LIMITS, within};
+use crate::open::Streams;
+use crate::words::{has_any, listed, words};
+
+/// `parts` are one file, or the files of a split bag.
+pub fn read(parts: &[&Entry], findings: &mut Vec<Finding>) -> Result<Streams, Finding> {
+    let mut scan = Scan::default();
+    let files = parts.iter().enumerate().map(|(index, part)| scan_part(&mut scan, index, part, findings));
+    let (files, name) = (files.collect::<Result<Arc<[File]>, _>>()?, listed(parts.iter().map(|part| &part.name)));
+    let cameras: Vec<&Topic> =
+        scan.topics.iter().filter(|topic| matches!(topic.content, Content::Pictures(_))).collect();
+    within(&name, cameras.len(), LIMITS.streams, "topics with pictures")?;
+    if cameras.is_empty() {
+        return Err(findings.iter().find(|finding| finding.code == CUT_SHORT).map_or_else(
+            || no_pictures(&name, &scan.topics),
+            |_| fault::truncated(&name, "it ends before its first pictures"),
+        ));
+    }
+    // The one on the same device as the most cameras; a filter's output goes second to its input.
+    let nearness = |imu: &&Topic| {
+        (
+            cameras.iter().map(|camera| shared_prefix(&camera.name, &imu.name)).sum::<usize>(),
+            !has_any(&words(&imu.name), "filtered"),
+        )
+    };
+    let imu_topic = scan
+        .topics
+        .iter()
+        .filter(|topic| matches!(&topic.content, Content::Imu(samples) if !samples.is_empty()))
+        .rev()
+        .max_by_key(nearness);
+    let attached = scan.attachments.iter().find_map(|(attachment, bytes)| {
+        Calibration::parse(&format!("{attachment} in {name}"), &String::from_utf8_lossy(bytes)).ok()?.map(Ok)
+    });
+    let calibration =
+        attached.or_else(|| Some(Calibration::new(&name, "MCAP", rig::read(&scan.topics, &scan.frames, imu_topic)?)));
+
+    let imu_name = imu_topic.map(|topic| topic.name.clone());
+    let mut streams = Streams { tracks: Vec::new(), imu: None, calibration };
+    for topic in scan.topics {
+        let stamps_ns = topic.stamps_ns();
+        match topic.content {
+            Content::Pictures(pictures) => {
+                streams.tracks.push(pictures.into_track(topic.name, files.clone(), topic.schema, &stamps_ns)?)
+            }
+            Content::Imu(mut samples) if imu_name.as_ref() == Some(&topic.name) => {
+                samples.iter_mut().zip(stamps_ns).for_each(|(sample, stamp_ns)| sample.stamp_ns = stamp_ns);
+                let stated = Stated { turn: Some(TurnUnit::Radians), in_g: false };
+                streams.imu = Some(Inertial::new(topic.name, "messages", samples, stated, findings)?);
+            }
+            _ => {}
+        }
+    }
+    Ok(streams)
+}
+
+const CUT_SHORT: &str = "file-cut-short";
+
+fn scan_part(scan: &mut Scan, part: usize, entry: &Entry, findings: &mut Vec<Finding>) -> Result<File, Finding> {
+    /// Far more than any rig has; each one is compared with the others.
+    const MOST_TOPICS: usize = 2000;
+    let (file, length) = entry.open()?;
+    let mut blocks = Blocks::of(&file, length)
+        .ok_or_else(|| fault::unreadable(&entry.name, "it does not start as an MCAP file does"))?;
+    for block in &mut blocks {
+        let mut ordinal = 0;
+        let visited = block.visit(&file, |record| {
+            scan.add(record, part, block, ordinal);
+            ordinal += 1;
+        });
+        visited.map_err(|error| fault::unreadable(&entry.name, error))?;
+        within(&entry.name, scan.topics.len(), MOST_TOPICS, "topics")?;
+        within(
+            &entry.name,
+            scan.topics.iter().map(Topic::message_count).max().unwrap_or(0),
+            LIMITS.imu_samples,
+            "messages on one topic",
+        )?;
+    }
+    if !blocks.is_whole {
+        let message = format!(
+            "{} is cut short, as when a recorder is not stopped in good order. Only the part that can be read is used.",
+            entry.name
+        );
+        findings.push(Finding::warning(CUT_SHORT, message, "If the rig has a longer copy, use that."));
+    }
+    Ok(file)
+}
+
+/// How many leading parts two topics' names share.
+fn shared_prefix(a: &str, b: &str) -> usize {
+    a.split('/').zip(b.split('/')).take_while(|(a, b)| a == b).count()
+}
+
+fn no_pictures(name: &str, topics: &[Topic]) -> Finding {
+    let describe = |topic: &Topic| match &topic.content {
+        Content::Unreadable(problem) => format!("{} ({problem})", topic.name),
+        _ => topic.name.clone(),
+    };
+    let has = if topics.is_empty() { "no topics".into() } else { listed(topics.iter().map(describe)) };
+    let advice =
+        "Record the cameras as H.264, HEVC, JPEG, PNG or uncompressed pictures, in protobuf or ROS 2 messages.";
+    Finding::error("no-recording", format!("{name} has no pictures that can be read. It has {has}."), advice)
+}

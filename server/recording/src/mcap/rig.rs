@@ -1,0 +1,133 @@
+//! The calibration that an MCAP file carries in its camera-info and transform messages.
+
+use shared::lens::Lens;
+use shared::pose::Pose;
+
+use super::frames::Frames;
+use super::scan::{Content, Topic};
+use super::shared_prefix;
+use crate::calibration::{Mounted, Parts, lens};
+use crate::tree::{Node, Problem};
+use crate::words::{differences, has_any, keyword, listed, numbers_in, words};
+
+/// A camera-info message and the topic whose pictures it describes.
+struct Described<'a> {
+    info: Node<'a>,
+    info_topic: &'a Topic,
+    pictures: &'a Topic,
+}
+
+/// `None` if the file describes none of its cameras. Of several groups that move apart, the largest is the rig.
+pub fn read(topics: &[Topic], frames: &Frames, imu: Option<&Topic>) -> Option<Result<Parts, Problem>> {
+    let mut all = described(topics);
+    all.sort_by_cached_key(|camera| numbers_in(&camera.pictures.name));
+    (!all.is_empty()).then(|| {
+        let mut placed = all.iter().map(|camera| camera.place(frames)).collect::<Result<Vec<_>, _>>()?;
+        if all.iter().any(Described::is_second_of_pair)
+            && placed.iter().all(|one| one.0 != placed[0].0 || one.1 == placed[0].1)
+        {
+            placed = stereo_pair(&all, &placed[0])?;
+        }
+        let count = |root: &&String| placed.iter().filter(|(own, _)| own == *root).count();
+        let root = placed.iter().map(|(root, _)| root).rev().max_by_key(count).cloned().unwrap_or_default();
+        let rig: Vec<(&Described, Pose)> = all
+            .iter()
+            .zip(placed)
+            .filter(|(_, (own, _))| *own == root)
+            .map(|(camera, (_, pose))| (camera, pose))
+            .collect();
+        if all.len() > 1 && rig.iter().all(|(_, pose)| *pose == rig[0].1) {
+            return Err(format!("no fixed transforms join {}", listed(all.iter().map(|camera| &camera.pictures.name))));
+        }
+        let names = differences(rig.iter().map(|(camera, _)| &camera.pictures.name[..]));
+        let cameras = rig.iter().zip(names).map(|((camera, pose), name)| camera.mounted(name.join("-"), *pose));
+        let imu = imu_pose(frames, &root, imu).map(|pose| ("imu".into(), pose));
+        Ok((cameras.collect::<Result<_, _>>()?, imu.into_iter().collect()))
+    })
+}
+
+fn described(topics: &[Topic]) -> Vec<Described<'_>> {
+    let infos = || topics.iter().filter(|topic| matches!(topic.content, Content::Lens(_)));
+    let pictures = || topics.iter().filter(|topic| matches!(topic.content, Content::Pictures(_)));
+    let fit = |info: &Topic, pictures: &Topic| {
+        let own = words(&pictures.name);
+        let shared_words = words(&info.name).iter().filter(|word| own.contains(word)).count();
+        (
+            info.frame == pictures.frame,
+            shared_prefix(&info.name, &pictures.name),
+            shared_words,
+            !has_any(&own, "rect rectified"),
+        )
+    };
+    let pairs = infos().filter_map(|info_topic| {
+        let pictures = pictures().rev().max_by_key(|pictures| fit(info_topic, pictures))?;
+        let best_info = infos().rev().max_by_key(|info| fit(info, pictures))?;
+        let Content::Lens(fields) = &info_topic.content else { return None };
+        std::ptr::eq(best_info, info_topic).then(|| Described { info: Node::root(fields), info_topic, pictures })
+    });
+    pairs.collect()
+}
+
+impl Described<'_> {
+    fn problem(&self, problem: Problem) -> Problem {
+        format!("in {}, {problem}", self.info_topic.name)
+    }
+
+    /// The frame that the camera is fixed to, and its pose there.
+    fn place(&self, frames: &Frames) -> Result<(String, Pose), Problem> {
+        // GenRobot gives the pose in the body of the device, which the topics above the camera's name.
+        if let Some(node) = self.info.get("T_b_c").filter(|node| node.items().next().is_some()) {
+            let pose = node.array().map_or_else(|_| node.matrix_pose(), |numbers| node.pose(numbers));
+            let device = self.info_topic.name.rsplitn(3, '/').nth(2).unwrap_or_default();
+            return Ok((format!("{device}/"), pose.map_err(|problem| self.problem(problem))?));
+        }
+        let (root, pose) =
+            frames.root(if self.info_topic.frame.is_empty() { &self.pictures.frame } else { &self.info_topic.frame });
+        Ok((root.into(), pose))
+    }
+
+    fn is_second_of_pair(&self) -> bool {
+        self.info.get("P").and_then(|matrix| matrix.array::<12>().ok()).is_some_and(|matrix| matrix[3] != 0.0)
+    }
+
+    fn mounted(&self, name: String, pose: Pose) -> Result<Mounted, Problem> {
+        let name = if name.starts_with(|letter: char| letter.is_ascii_digit()) { format!("cam{name}") } else { name };
+        let read = || Ok(Mounted::new(name, self.info.numbers_at(["width", "height"])?, self.lens()?, pose));
+        Ok(Mounted { stream: Some(self.pictures.name.clone()), ..read().map_err(|problem| self.problem(problem))? })
+    }
+
+    fn lens(&self) -> Result<Lens, Problem> {
+        let (model, terms) = (
+            self.info.text_at("distortion_model"),
+            self.info.get("D").map_or(Ok(Vec::new()), |terms| terms.numbers())?,
+        );
+        let is_double_sphere = keyword(model).starts_with("ds") || keyword(model).starts_with("doublesphere");
+        match terms.split_first_chunk() {
+            // GenRobot puts the focal lengths and the centre in front.
+            Some((pinhole, terms)) if is_double_sphere && pinhole[0] > 10.0 => {
+                lens::named(&self.info, model, *pinhole, terms)
+            }
+            _ => lens::named(&self.info, model, lens::from_camera_matrix(&self.info.field("K")?)?, &terms),
+        }
+    }
+}
+
+/// ROS's stereo pairs need no transforms: the baseline is in the second camera's projection.
+fn stereo_pair(all: &[Described], (root, frame_pose): &(String, Pose)) -> Result<Vec<(String, Pose)>, Problem> {
+    let rectified = |camera: &Described| {
+        let pose = || lens::rectified_from_camera(&camera.info.field("R")?, &camera.info.field("P")?);
+        pose().map_err(|problem| camera.problem(problem))
+    };
+    let root_from_rectified =
+        frame_pose * rectified(all.iter().find(|camera| !camera.is_second_of_pair()).unwrap_or(&all[0]))?.inverse();
+    all.iter().map(|camera| Ok((root.clone(), root_from_rectified * rectified(camera)?))).collect()
+}
+
+fn imu_pose(frames: &Frames, root: &str, imu: Option<&Topic>) -> Option<Pose> {
+    let pose_of = |frame| Some(frames.root(frame)).filter(|(own, _)| *own == root).map(|(_, pose)| pose);
+    let stated = imu.map(|imu| &imu.frame[..]).filter(|frame| !frame.is_empty());
+    let by_name = || frames.names().filter(|frame| has_any(&words(frame), "imu")).find_map(pose_of);
+    // A device's body is its IMU's frame, and so is the root for samples that name no frame.
+    let is_root = root.ends_with('/') || (imu.is_some() && stated.is_none());
+    stated.and_then(pose_of).or_else(by_name).or(is_root.then(Pose::identity))
+}

@@ -1,0 +1,169 @@
+//! From a path to the streams and the calibration that it holds.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use shared::finding::Finding;
+use tempfile::TempDir;
+
+use crate::calibration::{self, Calibration};
+use crate::files::layout::{self, Found};
+use crate::files::{self, Entry, Kind};
+use crate::inertial::Inertial;
+use crate::table::{self, Table};
+use crate::video::{Track, index_pictures, index_video};
+use crate::words::listed;
+use crate::{OpenOptions, fault, mcap};
+
+pub struct Streams {
+    pub tracks: Vec<Track>,
+    pub imu: Option<Inertial>,
+    /// One that came inside the same file, whose faults matter only if it is used.
+    pub calibration: Option<Result<Calibration, Finding>>,
+}
+
+pub struct Opened {
+    pub tracks: Vec<Track>,
+    pub imu: Option<Inertial>,
+    pub calibration: Calibration,
+    pub findings: Vec<Finding>,
+    pub unpacked: Option<Arc<TempDir>>,
+}
+
+/// What to call a recording: a folder with one of these names says nothing, so the one above it is taken.
+pub fn name_of(path: &Path) -> String {
+    let whole = path.canonicalize().ok().filter(|whole| whole.is_dir());
+    let parts = whole.as_deref().unwrap_or(path).iter().rev().map(|part| part.to_string_lossy());
+    parts.take(2).find(|part| !["recording", "source", "mav0"].contains(&&**part)).unwrap_or("recording".into()).into()
+}
+
+pub fn open(path: &Path, options: &OpenOptions) -> Result<Opened, Finding> {
+    let given = options.calibration.as_deref().map(|path| Calibration::read(&Entry::named(path)?)).transpose()?;
+    let Gathered { whole, files, unpacked } = gather(Entry::named(path)?)?;
+    let mut findings = Vec::new();
+    let (first, streams) = match layout::find(&files, &whole)? {
+        Found::Cameras(cameras) => (cameras[0], read_cameras(&cameras, &files, &mut findings)?),
+        Found::Mcap(parts) => (parts[0], mcap::read(&parts, &mut findings)?),
+        Found::Zip(inner) => {
+            let message = format!("{whole} holds another zip, {}, and zips are unpacked one level deep.", inner.name);
+            return Err(Finding::error("over-limit", message, "Unpack it, and give the zip that is inside."));
+        }
+    };
+    let calibration = match given {
+        Some(given) => given,
+        None => calibration::search(&files, first)
+            .transpose()
+            .or(streams.calibration)
+            .ok_or_else(|| no_calibration(&whole, first))??,
+    };
+    let imu = match streams.imu {
+        None => read_imu_table(&files, first, &mut findings)?,
+        inside => inside,
+    };
+    Ok(Opened { tracks: streams.tracks, imu, calibration, findings, unpacked })
+}
+
+struct Gathered {
+    /// What messages call it all.
+    whole: String,
+    /// A zip's files take the place of the zip.
+    files: Vec<Entry>,
+    unpacked: Option<Arc<TempDir>>,
+}
+
+fn gather(given: Entry) -> Result<Gathered, Finding> {
+    let whole = given.name.clone();
+    let mut files = match given.kind {
+        Kind::Folder => files::list(&given.path, &whole)?,
+        Kind::Zip | Kind::Mcap => vec![given],
+        _ => {
+            let advice = "Give the folder or zip with all the cameras' videos and the calibration, or an MCAP file.";
+            return Err(Finding::error(
+                "no-recording",
+                format!("{whole} is one file of a recording, not the whole."),
+                advice,
+            ));
+        }
+    };
+    let Found::Zip(zip) = layout::find(&files, &whole)? else { return Ok(Gathered { whole, files, unpacked: None }) };
+    let (whole, unpacked) = (zip.name.clone(), files::unzip(zip)?);
+    files.retain(|file| file.kind != Kind::Zip);
+    files.extend(files::list(unpacked.path(), &whole)?);
+    Ok(Gathered { whole, files, unpacked: Some(Arc::new(unpacked)) })
+}
+
+fn read_cameras(cameras: &[&Entry], files: &[Entry], findings: &mut Vec<Finding>) -> Result<Streams, Finding> {
+    let (videos, lists): (Vec<&Entry>, Vec<&Entry>) = cameras.iter().partition(|camera| camera.kind == Kind::Video);
+    let stamp_files = layout::stamp_files(files, &videos)?;
+    if !videos.is_empty() && stamp_files.iter().all(Option::is_none) {
+        let message = "There are no stamp files, so the times are the videos' own, and the cameras are taken to have started together.";
+        findings.push(Finding::note(
+            "stamps-absent",
+            message,
+            "If the rig writes a stamp file for each video, add those, named like the videos.",
+        ));
+    }
+    let sources =
+        videos.into_iter().zip(stamp_files).chain(lists.into_iter().map(|list| (list, None))).collect::<Vec<_>>();
+    let read: Vec<Result<_, Finding>> = sources
+        .into_par_iter()
+        .map(|(camera, stamps)| {
+            let mut findings = Vec::new();
+            let track = match camera.kind {
+                Kind::Video => read_video(camera, stamps, &mut findings)?,
+                _ => index_pictures(camera, files, &mut findings)?,
+            };
+            Ok((track, findings))
+        })
+        .collect();
+    let (tracks, found): (Vec<Track>, Vec<Vec<Finding>>) = read.into_iter().collect::<Result<_, _>>()?;
+    findings.extend(found.concat());
+    findings.dedup();
+    Ok(Streams { tracks, imu: None, calibration: None })
+}
+
+fn read_video(video: &Entry, stamps: Option<&Entry>, findings: &mut Vec<Finding>) -> Result<Track, Finding> {
+    let (mut track, has_times) = index_video(video)?;
+    match stamps {
+        Some(stamps) => {
+            track.stamps_ns =
+                table::stamps::of_video(Table::open(stamps)?, &video.name, track.stamps_ns.len(), findings)?
+        }
+        None if has_times => {}
+        None => {
+            return Err(fault::missing(
+                &format!("{}.csv", video.stem()),
+                format!("{} has no times of its own", video.name),
+            ));
+        }
+    }
+    Ok(track)
+}
+
+fn read_imu_table(files: &[Entry], camera: &Entry, findings: &mut Vec<Finding>) -> Result<Option<Inertial>, Finding> {
+    let tables = layout::imu_tables(files, camera);
+    let Some((chosen, others)) = tables.split_first() else { return Ok(None) };
+    let rivals: Vec<_> =
+        others.iter().filter(|other| layout::distance(camera, other).0 == layout::distance(camera, chosen).0).collect();
+    if !rivals.is_empty() {
+        let message =
+            format!("{} is used as the IMU, and not {}.", chosen.name, listed(rivals.iter().map(|other| &other.name)));
+        findings.push(Finding::warning(
+            "imu-several",
+            message,
+            "If that is not the IMU of the calibration, leave only the one that is.",
+        ));
+    }
+    table::imu::read(Table::open(chosen)?, findings).map(Some)
+}
+
+fn no_calibration(whole: &str, first: &Entry) -> Finding {
+    let sought = if first.kind == Kind::Mcap {
+        "no camera-info messages for its pictures"
+    } else {
+        "no calibration.yaml or other calibration file"
+    };
+    let advice = "Add the rig's calibration to the recording, or name it with --calibration.";
+    Finding::error("calibration-missing", format!("{whole} has {sought}."), advice)
+}

@@ -1,0 +1,43 @@
+//! A recording, or a calibration alone, as `check` shows it.
+
+use std::path::Path;
+
+use shared::check::{CalibrationSummary, RecordingSummary, StreamSummary};
+use shared::finding::Finding;
+
+use crate::calibration::Calibration;
+use crate::files::{Entry, Kind};
+use crate::{Recording, timeline};
+
+/// `None` if `path` is a folder, a zip, an MCAP file or a video, or is not there.
+pub fn lone_calibration(path: &Path) -> Option<Result<CalibrationSummary, Finding>> {
+    let file = Entry::named(path).ok().filter(|file| file.kind == Kind::Document)?;
+    Some(Calibration::read(&file).map(|calibration| calibration.summary(calibration.rig(""))))
+}
+
+impl Recording {
+    pub fn calibration_summary(&self) -> CalibrationSummary {
+        self.calibration.summary(self.rig.clone())
+    }
+
+    pub fn summary(&self) -> RecordingSummary {
+        let stream = |source: &str, encoding: &str, stamps_ns: &[i64], gaps: &[_]| StreamSummary {
+            source: source.into(),
+            encoding: encoding.into(),
+            count: stamps_ns.len(),
+            rate_hz: timeline::rate_hz(stamps_ns),
+            gaps: gaps.into(),
+        };
+        let cameras = self.tracks.iter().zip(&self.timeline.camera_gaps);
+        let imu_stamps_ns: Vec<i64> = self.imu.iter().map(|sample| sample.stamp_ns).collect();
+        let imu = self.inertial.as_ref().filter(|_| !self.imu.is_empty());
+        RecordingSummary {
+            duration_s: (self.stamps_ns[self.stamps_ns.len() - 1] - self.stamps_ns[0]) as f64 * 1e-9
+                + 1.0 / self.frame_rate_hz(),
+            cameras: cameras
+                .map(|(track, gaps)| stream(&track.source, track.codec.id.name(), &track.stamps_ns, gaps))
+                .collect(),
+            imu: imu.map(|imu| stream(&imu.source, imu.encoding, &imu_stamps_ns, &self.timeline.imu_gaps)),
+        }
+    }
+}

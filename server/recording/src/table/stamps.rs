@@ -1,0 +1,73 @@
+//! A camera's stamp file: one time for each picture, and in EuRoC's form the picture's file.
+
+use shared::finding::Finding;
+
+use super::Table;
+use super::clock::{Rates, TimeColumn};
+use crate::limits::{LIMITS, within};
+
+const RATES: Rates = Rates { usual_from_hz: 0.4, possible_hz: [0.01, 1100.0] };
+
+pub struct Stamped {
+    pub stamp_ns: i64,
+    /// Empty unless the row names a picture.
+    pub picture: String,
+}
+
+/// In the file's order. `camera` has the words that mark this camera's column in a file for several.
+pub fn read(table: Table, camera: &[String], findings: &mut Vec<Finding>) -> Result<Vec<Stamped>, Finding> {
+    let (name, time) = (table.name.clone(), TimeColumn::find(&table, camera)?);
+    let is_picture = |cell: &String| [".png", ".jpg", ".jpeg"].iter().any(|end| cell.to_lowercase().ends_with(end));
+    let picture_column = table.sample.first().and_then(|row| row.iter().position(is_picture));
+    let (mut times, mut pictures) = (Vec::new(), Vec::new());
+    table.read(|row| {
+        times.push(time.read(row).ok_or_else(|| {
+            let message = format!("In {name}, {}.", row.fault(time.column));
+            Finding::error("table-invalid", message, "Correct that line, or export the file from the rig again.")
+        })?);
+        pictures.push(picture_column.map_or("", |column| row.cell(column)).to_owned());
+        within(&name, times.len(), LIMITS.frames, "rows")
+    })?;
+    let stamps_ns = time.nanoseconds(&name, &times, &RATES, findings)?;
+    Ok(stamps_ns.into_iter().zip(pictures).map(|(stamp_ns, picture)| Stamped { stamp_ns, picture }).collect())
+}
+
+/// The stamps of a video's `frames` pictures, in order.
+pub fn of_video(table: Table, video: &str, frames: usize, findings: &mut Vec<Finding>) -> Result<Vec<i64>, Finding> {
+    let name = table.name.clone();
+    let camera = crate::words::telling_words(
+        video.rsplit_once('.').map_or(video, |(stem, _)| stem.rsplit('/').next().unwrap_or(stem)),
+    );
+    let mut stamps_ns: Vec<i64> = read(table, &camera, findings)?.iter().map(|row| row.stamp_ns).collect();
+    let (rows, in_order) = (stamps_ns.len(), stamps_ns.is_sorted());
+    stamps_ns.sort_unstable();
+    if rows > frames {
+        stamps_ns.dedup();
+    }
+    if stamps_ns.len() != frames {
+        let message = format!(
+            "{name} has {rows} times, but {video} has {frames} pictures, so one of them is cut short or they do not belong together."
+        );
+        return Err(Finding::error("stamps-mismatch", message, "Copy both from the rig again."));
+    }
+    if !in_order && has_stray_end(&stamps_ns) {
+        let message = format!("{name} has a time that is out of order and far from all the others.");
+        return Err(Finding::error(
+            "table-invalid",
+            message,
+            "Correct that line, or export the file from the rig again.",
+        ));
+    }
+    if !in_order || rows > frames {
+        let message = format!("{name} has rows that are repeated or out of order; its times were sorted.");
+        findings.push(Finding::note("rows-sorted", message, "Nothing needs doing."));
+    }
+    Ok(stamps_ns)
+}
+
+/// Sorting moves a garbled time to one end, and every picture in between would get its neighbour's.
+fn has_stray_end(sorted_ns: &[i64]) -> bool {
+    let steps: Vec<f64> = sorted_ns.windows(2).map(|pair| (pair[1] - pair[0]) as f64).collect();
+    let usual = vision::statistics::median(steps.iter().copied()).unwrap_or(0.0);
+    steps.first().into_iter().chain(steps.last()).any(|&step| step > 10.0 * usual)
+}

@@ -1,0 +1,186 @@
+//! Cameras and IMU on one clock: which pictures go together, and what is missing.
+
+use shared::check::Gap;
+use shared::finding::Finding;
+use vision::statistics::median;
+
+use crate::inertial::{ImuSample, Inertial};
+use crate::limits::{LIMITS, within};
+use crate::table::clock::distinct_enough;
+
+struct Settings {
+    /// A step this many times the usual one has lost a picture.
+    camera_gap: f64,
+    /// An IMU's samples often arrive in bursts, and a few lost ones do no harm.
+    imu_gap: f64,
+    /// At 200°/s, pictures this far apart are 0.2° apart.
+    synchronised_s: f64,
+    /// A video that starts this near zero counts from its own start, and not by a clock that the IMU has too.
+    own_clock_s: f64,
+    /// How far apart a rig's recorders may have been started.
+    start_doubt_s: f64,
+}
+
+const SETTINGS: Settings =
+    Settings { camera_gap: 1.6, imu_gap: 10.0, synchronised_s: 1e-3, own_clock_s: 0.2, start_doubt_s: 1.0 };
+
+/// One stream's stamps, on the first camera's clock.
+pub struct Timed<'a> {
+    pub source: &'a str,
+    pub stamps_ns: Vec<i64>,
+}
+
+#[derive(Default)]
+pub struct Timeline {
+    /// For each camera and each of the rig's frames, the camera's own frame.
+    pub pictures: Vec<Vec<Option<u32>>>,
+    pub camera_gaps: Vec<Vec<Gap>>,
+    pub imu_gaps: Vec<Gap>,
+    pub findings: Vec<Finding>,
+}
+
+fn seconds(nanoseconds: i64) -> f64 {
+    nanoseconds as f64 * 1e-9
+}
+
+/// The usual step; 1 s if there is none.
+pub fn period_ns(stamps_ns: &[i64]) -> i64 {
+    let steps = stamps_ns.windows(2).map(|pair| (pair[1] - pair[0]) as f64).filter(|&step| step > 0.0);
+    median(steps).map_or(1_000_000_000, |step| step as i64)
+}
+
+pub fn rate_hz(stamps_ns: &[i64]) -> f64 {
+    1e9 / period_ns(stamps_ns) as f64
+}
+
+impl Timed<'_> {
+    fn span_ns(&self) -> [i64; 2] {
+        [self.stamps_ns[0], self.stamps_ns[self.stamps_ns.len() - 1]]
+    }
+
+    /// Stretches of `span_ns` in which it has nothing for `steps` usual steps.
+    fn gaps(&self, [from, to]: [i64; 2], steps: f64, origin_ns: i64) -> Vec<Gap> {
+        let period = period_ns(&self.stamps_ns);
+        let inside = self.stamps_ns.iter().map(|stamp| *stamp.clamp(&(from - period), &(to + period)));
+        let stamps: Vec<i64> = [from - period].into_iter().chain(inside).chain([to + period]).collect();
+        let long = stamps.windows(2).filter(|pair| (pair[1] - pair[0]) as f64 > steps * period as f64);
+        long.map(|pair| Gap {
+            start_s: seconds(pair[0] + period - origin_ns),
+            length_s: seconds(pair[1] - pair[0] - period),
+        })
+        .collect()
+    }
+}
+
+impl Timeline {
+    /// The rig's stamps, which are the first camera's, and how the other cameras' pictures go with them.
+    pub fn new(cameras: &[Timed]) -> Result<(Vec<i64>, Self), Finding> {
+        let mut stamps_ns = cameras[0].stamps_ns.clone();
+        stamps_ns.dedup();
+        let spans = || cameras.iter().map(Timed::span_ns);
+        let whole = spans().fold(cameras[0].span_ns(), |[from, to], [first, last]| [from.min(first), to.max(last)]);
+        let mut timeline = Self::default();
+        for camera in cameras {
+            let [first, last] = camera.span_ns();
+            within(camera.source, (seconds(last - first) / 360.0).ceil() / 10.0, LIMITS.length_h as f64, "hours")?;
+            let repeats = camera.stamps_ns.windows(2).filter(|pair| pair[0] == pair[1]).count();
+            distinct_enough(camera.source, repeats, camera.stamps_ns.len())?;
+            timeline.pair(&stamps_ns, cameras[0].source, camera)?;
+            let gaps = camera.gaps(whole, SETTINGS.camera_gap, stamps_ns[0]);
+            timeline.findings.extend(report("frames-missing", camera.source, "pictures", &gaps));
+            timeline.camera_gaps.push(gaps);
+        }
+        Ok((stamps_ns, timeline))
+    }
+
+    fn pair(&mut self, stamps_ns: &[i64], first: &str, camera: &Timed) -> Result<(), Finding> {
+        let (own, source) = (&camera.stamps_ns, camera.source);
+        let reach_ns = period_ns(stamps_ns).min(period_ns(own)) / 2;
+        let mut taken = None;
+        let nearest = |&stamp: &i64| {
+            let after = own.partition_point(|&own| own < stamp);
+            let frame =
+                (after.saturating_sub(1)..own.len().min(after + 1)).min_by_key(|&frame| (own[frame] - stamp).abs())?;
+            ((own[frame] - stamp).abs() <= reach_ns && taken.replace(frame) != Some(frame)).then_some(frame as u32)
+        };
+        let pictures: Vec<Option<u32>> = stamps_ns.iter().map(nearest).collect();
+        let apart = pictures
+            .iter()
+            .zip(stamps_ns)
+            .filter_map(|(frame, stamp)| Some(seconds((own[(*frame)? as usize] - stamp).abs())));
+        let Some(apart_s) = median(apart) else {
+            let message = format!(
+                "{source} and {first} have no moment in common: one starts {:.3} s after the other.",
+                seconds(own[0] - stamps_ns[0]).abs()
+            );
+            return Err(Finding::error(
+                "cameras-apart",
+                message,
+                "Give the videos of one take, with stamps from one clock.",
+            ));
+        };
+        if apart_s > SETTINGS.synchronised_s {
+            let message = format!(
+                "{source} takes its pictures about {:.1} ms apart from {first}, so quick motion is measured less well.",
+                apart_s * 1e3
+            );
+            self.findings.push(Finding::warning(
+                "cameras-unsynchronised",
+                message,
+                "Trigger the cameras together if the rig can.",
+            ));
+        }
+        self.pictures.push(pictures);
+        Ok(())
+    }
+
+    /// The samples on the first camera's clock, and how far they may be from it beyond what any clock is.
+    pub fn place_imu(&mut self, imu: &Inertial, shift_ns: i64, stamps_ns: &[i64]) -> (Vec<ImuSample>, f64) {
+        let mut timed = Timed {
+            source: &imu.source,
+            stamps_ns: imu.samples.iter().map(|sample| sample.stamp_ns - shift_ns).collect(),
+        };
+        let ([first, last], video @ [from, to]) = (timed.span_ns(), [stamps_ns[0], stamps_ns[stamps_ns.len() - 1]]);
+        let (is_apart, spare_s) = (last < from || first > to, seconds((last - first) - (to - from)).abs());
+        if is_apart {
+            let centring_ns = from + (to - from) / 2 - (first + (last - first) / 2);
+            timed.stamps_ns.iter_mut().for_each(|stamp| *stamp += centring_ns);
+        }
+        let is_unsure = is_apart || seconds(from).abs() < SETTINGS.own_clock_s;
+        if is_unsure {
+            let message = format!(
+                "The pictures' times are not on the clock of {}, so the two will be aligned by their motion.",
+                imu.source
+            );
+            self.findings.push(Finding::note(
+                "imu-clock-apart",
+                message,
+                "If the rig writes a stamp file for each video, add those.",
+            ));
+        }
+        self.imu_gaps = timed.gaps(video, SETTINGS.imu_gap, from);
+        self.findings.extend(report("imu-gaps", &imu.source, "samples", &self.imu_gaps));
+        let samples =
+            imu.samples.iter().zip(timed.stamps_ns).map(|(sample, stamp_ns)| ImuSample { stamp_ns, ..*sample });
+        (
+            samples.collect(),
+            if is_unsure { SETTINGS.start_doubt_s + spare_s / if is_apart { 2.0 } else { 1.0 } } else { 0.0 },
+        )
+    }
+}
+
+fn report(code: &str, source: &str, items: &str, gaps: &[Gap]) -> Option<Finding> {
+    let longest = gaps.iter().rev().max_by(|a, b| a.length_s.total_cmp(&b.length_s))?;
+    let (all_s, Gap { start_s, length_s }) = (gaps.iter().map(|gap| gap.length_s).sum::<f64>(), longest);
+    let message = match gaps.len() {
+        1 => format!("{source} has no {items} for {length_s:.2} s, from {start_s:.2} s on."),
+        count => format!(
+            "{source} has no {items} for {all_s:.2} s in {count} gaps; the longest is {length_s:.2} s, from {start_s:.2} s on."
+        ),
+    };
+    Some(Finding::warning(
+        code,
+        message,
+        "The rest is used. If this recurs, check the rig's storage and cables, and start and stop all its sensors together.",
+    ))
+}
