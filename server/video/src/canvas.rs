@@ -56,6 +56,12 @@ impl Canvas {
         }
     }
 
+    /// Makes a tile that has no colour white or black.
+    pub fn fill(&mut self, tile: Tile, white: bool) {
+        let [luma, ..] = self.encoding.codes([f32::from(white); 3]);
+        self.rows(0, tile).for_each(|row| row.fill(luma as u8));
+    }
+
     /// Lays red, green and blue of 0 to 1 over one pixel.
     #[inline]
     pub fn blend(&mut self, [x, y]: [usize; 2], rgb: [f32; 3], opacity: f32) {

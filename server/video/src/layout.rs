@@ -13,7 +13,8 @@ const MACROBLOCK_PX: u32 = 16;
 pub fn review_layout(rig: &Rig, frame_rate_hz: f64) -> ReviewLayout {
     let pixels = REVIEW_TILE_PIXELS * (3.0 / rig.cameras.len() as f64).max(1.0);
     let sizes: Vec<[u32; 2]> = rig.cameras.iter().map(|camera| shrunk(camera.size_px, pixels)).collect();
-    let (size_px, tiles) = tiled(&sizes);
+    let ([width, height], tiles) = tiled(&sizes);
+    let size_px = [width, height.next_multiple_of(ReviewLayout::NUMBER_ROWS) + ReviewLayout::NUMBER_ROWS];
     ReviewLayout { size_px, frame_rate_hz: (frame_rate_hz.round() as u32).max(1), tiles }
 }
 

@@ -2,7 +2,7 @@
 
 use episode::{Draft, Preview, Writing};
 use shared::episode::files::{self, PIECE_FRAMES};
-use shared::episode::{Manifest, Tile};
+use shared::episode::{Manifest, ReviewLayout};
 use shared::finding::Finding;
 use vision::image::{Image, RigFrame};
 
@@ -15,7 +15,7 @@ const _: () = assert!(PIECE_FRAMES.is_multiple_of(SETTINGS.key_interval), "each 
 
 pub struct ReviewEncoder<'a> {
     file: VideoFile,
-    tiles: Vec<Tile>,
+    layout: ReviewLayout,
     preview: Option<(&'a Preview<'a>, Fragments)>,
     thumbnail: Thumbnail,
     middle_frame: usize,
@@ -35,7 +35,7 @@ impl<'a> ReviewEncoder<'a> {
         Ok(Self {
             preview: preview.map(start).transpose()?,
             file,
-            tiles: layout.tiles.clone(),
+            layout: layout.clone(),
             thumbnail: Thumbnail { camera: manifest.rig.middle(), image: Image::from_rgb(2, 2, |_, _| [0.0; 3]) },
             middle_frame: manifest.frame_count / 2,
         })
@@ -43,12 +43,15 @@ impl<'a> ReviewEncoder<'a> {
 
     /// Takes every frame, in order. A camera that dropped this one shows its last picture again.
     pub fn push(&mut self, frame: &RigFrame) -> Result<(), Finding> {
-        for (camera, (&tile, image)) in self.tiles.iter().zip(&frame.images).enumerate() {
+        for (camera, (&tile, image)) in self.layout.tiles.iter().zip(&frame.images).enumerate() {
             let Some(image) = image else { continue };
             self.file.canvas.paint(tile, image);
             if camera == self.thumbnail.camera && frame.index <= self.middle_frame {
                 self.thumbnail.image = image.clone();
             }
+        }
+        for (cell, white) in self.layout.number_cells(self.file.encoder.frame_count) {
+            self.file.canvas.fill(cell, white);
         }
         let packet = self.file.push()?;
         if let Some((_, fragments)) = &mut self.preview {
