@@ -1,15 +1,104 @@
-//! The viewer.
+//! The viewer: one episode's cameras, 3D view and timeline, and the tools to review it.
+
+mod controls;
+mod footage;
+mod gestures;
+mod header;
+mod job;
+mod keys;
+mod live;
+mod panel;
+mod stage;
+mod timeline;
+mod watch;
 
 use leptos::prelude::*;
+use leptos_router::hooks::{use_location, use_params_map};
+use shared::api::{EPISODE, Episode};
+use viewing::address::Address;
 
-use crate::ui::{Loading, TopBar};
+use self::controls::Controls;
+use self::footage::{Basics, Footage, Source};
+use self::live::Live;
+use crate::api;
+use crate::ui::{Loading, Problem, Title, TopBar};
+
+/// Everything that a part of the viewer may need.
+#[derive(Clone, Copy)]
+struct Desk {
+    live: Live,
+    controls: Controls,
+    footage: Footage,
+}
 
 #[component]
 pub fn Viewer() -> impl IntoView {
-    view! {
-        <TopBar />
-        <main class="page">
-            <Loading what="the episode" />
-        </main>
+    let (parameters, location) = (use_params_map(), use_location());
+    let id = Memo::new(move |_| parameters.read().get("id").unwrap_or_default());
+    move || view! { <Opening id=id.get() address=Address::parse(&location.search.get_untracked()) /> }
+}
+
+#[component]
+fn Opening(id: String, address: Address) -> impl IntoView {
+    let found = LocalResource::new(move || {
+        let id = id.clone();
+        async move { api::call(EPISODE, &[&id], &()).await }
+    });
+    let closed = RwSignal::new(None);
+    move || match closed.get().map(Err).or_else(|| found.get()) {
+        Some(Ok(episode)) => view! { <Opened episode address=address.clone() closed /> }.into_any(),
+        Some(Err(error)) => view! {
+            <Title text="Episode" />
+            <TopBar />
+            <main class="page">
+                <Problem error retry=move || found.refetch() />
+                <p class="row centre"><a href="/">"Go to the library, or sign in"</a></p>
+            </main>
+        }
+        .into_any(),
+        None => view! { <TopBar /> <main class="page"><Loading what="the episode" /></main> }.into_any(),
     }
+}
+
+/// The controls outlive the footage, so a finished result takes a preview's place at the same frame and view.
+#[component]
+fn Opened(episode: Episode, address: Address, closed: RwSignal<Option<api::Error>>) -> impl IntoView {
+    let (live, controls) = (Live::follow(episode, closed), Controls::new(address));
+    let source = Memo::new(move |_| Source::of(&live.episode.read()));
+    let basics = LocalResource::new(move || {
+        let source = source.get();
+        async move { Some(Basics::load(source?).await) }
+    });
+    let content = move || match (basics.get().flatten(), source.get_untracked()) {
+        (Some(Ok(basics)), _) => view! { <Review live controls basics /> }.into_any(),
+        (Some(Err(error)), _) => view! { <Problem error retry=move || basics.refetch() /> }.into_any(),
+        (None, Some(_)) => view! { <Loading what="the episode" /> }.into_any(),
+        (None, None) => view! { <job::NoResult live /> }.into_any(),
+    };
+    view! {
+        <Title text=Memo::new(move |_| live.episode.read().name.clone()) />
+        <div class="viewer" style:--left=css_colour(shared::palette::HANDS[0]) style:--right=css_colour(shared::palette::HANDS[1])>
+            <header::Header live controls />
+            <main>{content}</main>
+        </div>
+    }
+}
+
+#[component]
+fn Review(live: Live, controls: Controls, basics: Basics) -> impl IntoView {
+    let desk = Desk { live, controls, footage: Footage::stream(basics, live, controls) };
+    desk.keep_in_address();
+    view! {
+        <div class="desk">
+            <job::Banner desk />
+            <stage::Stage desk />
+            <timeline::Timeline desk />
+        </div>
+        <panel::Panel desk />
+        <keys::Keys desk />
+    }
+}
+
+fn css_colour([red, green, blue]: [u8; 3]) -> String {
+    format!("#{red:02x}{green:02x}{blue:02x}")
 }

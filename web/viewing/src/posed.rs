@@ -1,0 +1,40 @@
+//! One frame's surfaces and joints in the world.
+
+use shared::episode::{Frame, HeadSample, State};
+use shared::hand::{HandMesh, JOINTS, Side};
+
+use crate::Point;
+
+#[derive(Default)]
+pub struct Posed {
+    pub head: Option<HeadSample>,
+    pub hands: Vec<PosedHand>,
+    pub others: Vec<[Point; JOINTS]>,
+}
+
+pub struct PosedHand {
+    pub side: Side,
+    pub bridged: bool,
+    pub joints: [Point; JOINTS],
+    pub vertices: Vec<[f32; 3]>,
+    pub normals: Vec<[f32; 3]>,
+}
+
+impl Posed {
+    /// `meshes` are left and right.
+    pub fn of(frame: &Frame, meshes: &[HandMesh; 2]) -> Self {
+        let hand = |side: Side| {
+            let (sample, mesh) = (frame.hands[side as usize]?, &meshes[side as usize]);
+            let vertices = mesh.posed_vertices(&sample.pose);
+            Some(PosedHand {
+                side,
+                bridged: sample.state == State::Bridged,
+                joints: mesh.posed_joints(&sample.pose).map(|joint| joint.cast()),
+                normals: mesh.normals(&vertices).into_iter().map(Into::into).collect(),
+                vertices: vertices.into_iter().map(Into::into).collect(),
+            })
+        };
+        let others = frame.others.iter().map(|other| other.joints).collect();
+        Self { head: frame.head, hands: Side::BOTH.into_iter().filter_map(hand).collect(), others }
+    }
+}

@@ -1,0 +1,70 @@
+//! Lines and dots that keep their width on screen.
+
+use shared::hand::{JOINT_PARENTS, JOINTS};
+use shared::palette;
+
+use crate::Point;
+use crate::optics::Optics;
+use crate::posed::PosedHand;
+
+/// Red, green, blue and opacity, each 0 to 1.
+pub type Colour = [f32; 4];
+
+pub const OUTLINE: Colour = [0.04, 0.05, 0.07, 0.85];
+
+pub fn colour([red, green, blue]: [u8; 3], opacity: f32) -> Colour {
+    [f32::from(red) / 255.0, f32::from(green) / 255.0, f32::from(blue) / 255.0, opacity]
+}
+
+/// Each stroke is here six times over, once for each corner of its two triangles.
+#[derive(Default)]
+pub struct Strokes {
+    /// A place, and the width in pixels.
+    pub starts: Vec<[f32; 4]>,
+    pub ends: Vec<[f32; 3]>,
+    pub colours: Vec<Colour>,
+}
+
+impl Strokes {
+    /// Between two places, with round ends; a dot if they are the same.
+    pub fn line(&mut self, from: impl Into<[f32; 3]>, to: impl Into<[f32; 3]>, width_px: f32, colour: Colour) {
+        let [x, y, z] = from.into();
+        self.starts.extend([[x, y, z, width_px]; 6]);
+        self.ends.extend([to.into(); 6]);
+        self.colours.extend([colour; 6]);
+    }
+
+    /// Outlined, so that it shows on any picture.
+    pub fn skeleton(&mut self, hand: &PosedHand, optics: &Optics) {
+        let bone = colour(palette::HANDS[hand.side as usize], if hand.bridged { 0.5 } else { 1.0 });
+        let width_px = stroke_px(optics);
+        self.bones(&hand.joints, optics, width_px + 1.5, OUTLINE);
+        self.bones(&hand.joints, optics, width_px, bone);
+        for (size_px, fill) in [(2.0 * width_px + 1.5, OUTLINE), (2.0 * width_px, joint_colour(bone))] {
+            hand.joints.iter().filter_map(|joint| optics.place(joint)).for_each(|at| self.line(at, at, size_px, fill));
+        }
+    }
+
+    /// Thin and grey, so that nobody takes it for the wearer's.
+    pub fn ignored_hand(&mut self, joints: &[Point; JOINTS], optics: &Optics) {
+        let width_px = 0.7 * stroke_px(optics);
+        self.bones(joints, optics, width_px + 1.5, [0.04, 0.05, 0.07, 0.5]);
+        self.bones(joints, optics, width_px, [0.78, 0.8, 0.83, 1.0]);
+    }
+
+    fn bones(&mut self, joints: &[Point; JOINTS], optics: &Optics, width_px: f32, colour: Colour) {
+        let places = joints.map(|joint| optics.place(&joint));
+        let ends = (1..JOINTS).filter_map(|joint| places[JOINT_PARENTS[joint]].zip(places[joint]));
+        ends.for_each(|(from, to)| self.line(from, to, width_px, colour));
+    }
+}
+
+/// Halfway from the bone's colour to white.
+pub fn joint_colour([red, green, blue, opacity]: Colour) -> Colour {
+    [(red + 1.0) / 2.0, (green + 1.0) / 2.0, (blue + 1.0) / 2.0, opacity]
+}
+
+/// In a small pane, thick lines would hide the fingers.
+fn stroke_px(optics: &Optics) -> f32 {
+    (optics.size_px[0].min(optics.size_px[1]) as f32 / 220.0).clamp(1.0, 2.5)
+}
