@@ -36,6 +36,11 @@ impl Canvas {
         [self.frame.width(), self.frame.height()]
     }
 
+    /// Takes a picture of the canvas's size, pixel for pixel.
+    pub fn copy(&mut self, image: &Image) {
+        self.paint(Tile { corner_px: [0, 0], size_px: image.size().map(|side| side as u32) }, image);
+    }
+
     /// Fills a tile, whose corner is even, with the whole of `image`.
     pub fn paint(&mut self, tile: Tile, image: &Image) {
         let (full, size) = (image.size(), tile.size_px.map(|side| side as usize));

@@ -1,4 +1,4 @@
-//! One video stream in MP4, and nothing else: no audio, dates or tags.
+//! One video stream in MP4, and nothing else: no audio, dates or places.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -7,7 +7,6 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use episode::Writing;
 use ffmpeg_next::format::context::{Output, StreamIo};
 use ffmpeg_next::{Dictionary, Error, Packet, Rational, codec, ffi, format};
-use shared::episode::Tile;
 use shared::finding::Finding;
 use vision::image::Image;
 
@@ -42,9 +41,14 @@ impl VideoFile {
     /// Adds a picture of the video's own size or, without one, the last picture again.
     pub fn push_image(&mut self, image: Option<&Image>) -> Result<(), Finding> {
         if let Some(image) = image {
-            self.canvas.paint(Tile { corner_px: [0, 0], size_px: image.size().map(|side| side as u32) }, image);
+            self.canvas.copy(image);
         }
         self.push().map(drop)
+    }
+
+    /// The one tag that a file may have.
+    pub fn set_comment(&mut self, comment: &str) {
+        self.muxer.output.set_metadata(Dictionary::from_iter([("comment", comment.replace('\0', "").as_str())]));
     }
 
     pub fn finish(mut self) -> Result<(), Finding> {
