@@ -1,6 +1,8 @@
 //! A long command's progress: a bar for people, or a line of JSON for each message for programs.
 
 use std::io::Write;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
@@ -33,4 +35,14 @@ pub fn with_progress<T>(
     });
     bar.finish_and_clear();
     result
+}
+
+/// A flag that Ctrl-C or a request to end sets, so that a job can clear up after itself. A second does not wait.
+pub fn stop_flag() -> std::io::Result<Arc<AtomicBool>> {
+    let stop = Arc::new(AtomicBool::new(false));
+    for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM] {
+        signal_hook::flag::register_conditional_default(signal, stop.clone())?;
+        signal_hook::flag::register(signal, stop.clone())?;
+    }
+    Ok(stop)
 }

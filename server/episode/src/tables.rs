@@ -19,7 +19,7 @@ pub fn segment_file(name: &str, segment: u16) -> String {
     if segment == 0 { name.into() } else { name.replacen('.', &format!("{SEGMENT_INFIX}{segment}."), 1) }
 }
 
-/// A text file of numbers and our own words. It quotes nothing, so users' text has no place in it.
+/// A text file of numbers and words. It quotes nothing: that is up to whoever gives it users' text.
 pub struct Table {
     path: PathBuf,
     file: BufWriter<File>,

@@ -2,6 +2,8 @@
 
 mod check;
 mod completions;
+mod export;
+mod frame;
 mod operate;
 mod process;
 mod serve;
@@ -16,6 +18,8 @@ pub enum Command {
     Upload(upload::Upload),
     #[command(flatten)]
     Operate(operate::Operate),
+    Export(export::Export),
+    Frame(frame::Frame),
     Completions(completions::Completions),
 }
 
@@ -28,6 +32,8 @@ impl Command {
             Self::Worker(command) => command.run(),
             Self::Upload(command) => command.run(),
             Self::Operate(command) => command.run(),
+            Self::Export(command) => command.run(),
+            Self::Frame(command) => command.run(),
             Self::Completions(command) => command.run(),
         }
     }

@@ -1,0 +1,123 @@
+//! One camera's video, upright and at full size, with the hands drawn on.
+
+mod draw;
+
+use std::path::Path;
+
+use nalgebra::{Point2, Point3, Vector3};
+use shared::episode::State;
+use shared::finding::Finding;
+use shared::hand::{JOINT_PARENTS, Side};
+use shared::pose::Pose;
+use shared::rig::Camera;
+use video::{Canvas, Settings, VideoFile};
+
+use crate::about::hand_rgb;
+use crate::take::{Sample, Take, VIDEO};
+use draw::Corner;
+
+pub fn write(take: &Take, camera: Option<usize>, path: &Path) -> Result<(), Finding> {
+    let manifest = &take.episode.manifest;
+    let index = camera.unwrap_or_else(|| manifest.rig.middle());
+    let view = View { camera: manifest.rig.camera(index)?, quarter_turns: manifest.quarter_turns(index) };
+    let settings = Settings { key_interval: manifest.review.frame_rate_hz as usize, ..VIDEO };
+    let mut file = VideoFile::create(path, view.size_px(), manifest.review.frame_rate_hz, settings)?;
+    let (mut dropped_stamps, mut last_picture) = (take.dropped_stamps(), None);
+    take.for_each_picture(&take.source()?, &[index], |sample, pictures| {
+        dropped_stamps(sample.frame.stamp_ns).iter().try_for_each(|_| file.push().map(drop))?;
+        last_picture = pictures.images[index]
+            .as_ref()
+            .map(|image| video::turned(image, view.quarter_turns))
+            .or(last_picture.take());
+        last_picture.iter().for_each(|image| file.canvas.copy(image));
+        view.draw(&mut file.canvas, sample);
+        file.push().map(drop)
+    })?;
+    let mut about = take.about();
+    about["mp4"] = serde_json::json!({
+        "camera": index,
+        "clockwise_quarter_turns": view.quarter_turns,
+        "marks": "In each hand's bottom corner: a disc where it is measured, a ring where bridged, a cross where missing.",
+    });
+    file.set_comment(&about.to_string());
+    file.finish()
+}
+
+struct View<'a> {
+    camera: &'a Camera,
+    quarter_turns: usize,
+}
+
+impl View<'_> {
+    fn size_px(&self) -> [u32; 2] {
+        let [width, height] = self.camera.size_px;
+        if self.quarter_turns % 2 == 1 { [height, width] } else { [width, height] }
+    }
+
+    /// In the turned picture.
+    fn pixel(&self, in_camera: &Point3<f64>) -> Option<Point2<f32>> {
+        let pixel = self.camera.lens.project(&in_camera.coords)?.cast::<f32>();
+        let [right, bottom] = self.camera.size_px.map(|side| (side - 1) as f32);
+        let turned = [
+            [pixel.x, pixel.y],
+            [bottom - pixel.y, pixel.x],
+            [right - pixel.x, bottom - pixel.y],
+            [pixel.y, right - pixel.x],
+        ];
+        Some(turned[self.quarter_turns].into())
+    }
+
+    /// A measured hand has a surface; a bridged one only its bones.
+    fn draw(&self, canvas: &mut Canvas, sample: &Sample) {
+        let line_px = self.size_px()[0].max(self.size_px()[1]) as f32 / 800.0;
+        if let Some(world_from_head) = sample.world_from_head() {
+            let camera_from_world = (world_from_head * self.camera.head_from_camera).inverse();
+            let measured = Side::BOTH.into_iter().filter(|&side| sample.hand_state(side) == Some(State::Measured));
+            draw::surfaces(
+                canvas,
+                &measured.flat_map(|side| self.triangles(sample, side, &camera_from_world)).collect::<Vec<_>>(),
+            );
+            for (side, joints) in Side::BOTH.into_iter().filter_map(|side| Some((side, sample.joints(side)?))) {
+                let pixels = joints.map(|joint| self.pixel(&(camera_from_world * joint)));
+                let colour = if sample.hand_state(side) == Some(State::Measured) { [1.0; 3] } else { hand_rgb(side) };
+                for (from, to) in
+                    pixels.iter().zip(JOINT_PARENTS).filter_map(|(&pixel, parent)| pixel.zip(pixels[parent]))
+                {
+                    draw::line(canvas, [from, to], 0.5 * line_px, colour);
+                    draw::line(canvas, [from, from], 1.3 * line_px, colour);
+                }
+            }
+        }
+        Side::BOTH.into_iter().for_each(|side| mark(canvas, side, sample.hand_state(side), 10.0 * line_px));
+    }
+
+    fn triangles(&self, sample: &Sample, side: Side, camera_from_world: &Pose) -> Vec<[Corner; 3]> {
+        let (mesh, Some(&(mut hand))) = (&sample.meshes[side as usize], sample.hand(side)) else { return Vec::new() };
+        hand.pose.world_from_wrist = camera_from_world * hand.pose.world_from_wrist;
+        let vertices = mesh.posed_vertices(&hand.pose);
+        let corner = |(vertex, normal): (&Point3<f32>, Vector3<f32>)| {
+            let range_m = vertex.coords.norm();
+            let light = 0.35 + 0.65 * (normal.dot(&vertex.coords) / range_m).abs();
+            Some(Corner { pixel: self.pixel(&vertex.cast())?, range_m, rgb: Vector3::from(hand_rgb(side)) * light })
+        };
+        let corners: Vec<Option<Corner>> = vertices.iter().zip(mesh.normals(&vertices)).map(corner).collect();
+        let at = |vertex: u16| corners[usize::from(vertex)];
+        mesh.faces.iter().filter_map(|&[a, b, c]| Some([at(a)?, at(b)?, at(c)?])).collect()
+    }
+}
+
+fn mark(canvas: &mut Canvas, side: Side, state: Option<State>, radius_px: f32) {
+    let ([width, height], margin_px) = (canvas.size_px().map(|side| side as f32), 2.0 * radius_px);
+    let centre = Point2::new(if side == Side::Left { margin_px } else { width - margin_px }, height - margin_px);
+    draw::line(canvas, [centre; 2], 1.4 * radius_px, [0.0; 3]);
+    if state.is_some() {
+        draw::line(canvas, [centre; 2], radius_px, hand_rgb(side));
+    }
+    match state {
+        Some(State::Measured) => {}
+        Some(State::Bridged) => draw::line(canvas, [centre; 2], 0.7 * radius_px, [0.0; 3]),
+        None => [-0.7, 0.7].map(|lean| nalgebra::Vector2::new(lean, 0.7) * radius_px).into_iter().for_each(|arm| {
+            draw::line(canvas, [centre - arm, centre + arm], 0.15 * radius_px, hand_rgb(side));
+        }),
+    }
+}

@@ -1,0 +1,116 @@
+//! What goes out, and under which names.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::path::PathBuf;
+
+use episode::Episode;
+use shared::finding::Finding;
+
+use crate::Request;
+
+/// A stretch of one episode that lies in one world.
+pub struct Part {
+    pub folder: PathBuf,
+    /// The episode's.
+    pub name: String,
+    /// For files; no two parts share one, in any letter case.
+    pub stem: String,
+    pub task: String,
+    pub frames: Range<usize>,
+    pub segment: u16,
+}
+
+/// Also gives notes on what was left out or split.
+pub fn parts(request: &Request) -> Result<(Vec<Part>, Vec<Finding>), Finding> {
+    let (mut parts, mut notes, mut stems) = (Vec::new(), Vec::new(), BTreeSet::new());
+    for folder in &request.episodes {
+        let episode = Episode::open(folder)?;
+        let mut review = episode.review()?;
+        if review.task.trim().is_empty() {
+            review.task = request.task.clone().unwrap_or_default();
+        }
+        let name = if review.name.is_empty() { &episode.manifest.name } else { &review.name };
+        let clips = review.kept_clips(episode.manifest.frame_count);
+        if clips.is_empty() {
+            let message = format!("{} is left out: it was rejected, or its trim keeps nothing.", folder.display());
+            notes.push(Finding::note("left-out", message, "Change its review to export it."));
+        }
+        for clip in clips {
+            let worlds = worlds(&episode, clip.frames.clone())?;
+            let which = format!("Frames {} to {} of {}", clip.frames.start, clip.frames.end - 1, folder.display());
+            match worlds.len() {
+                0 => notes.push(Finding::note(
+                    "left-out",
+                    format!("{which} are left out: the head was never found in them."),
+                    "Record them again.",
+                )),
+                1 => {}
+                count => notes.push(Finding::note(
+                    "split",
+                    format!("{which} go out as {count} clips: the head was lost, and found again in another world."),
+                    "Do not join their positions.",
+                )),
+            }
+            for (frames, segment) in worlds {
+                let whole = frames.len() == episode.manifest.frame_count;
+                let span = if whole { String::new() } else { format!("-{:06}-{:06}", frames.start, frames.end - 1) };
+                let stem = unused(&mut stems, &(file_name(name) + &span));
+                let (folder, name, task) = (folder.clone(), name.clone(), clip.label.clone());
+                parts.push(Part { folder, name, stem, task, frames, segment });
+            }
+        }
+    }
+    if parts.is_empty() {
+        let reasons: String = notes.iter().take(3).map(|note| format!(" {}", note.message)).collect();
+        let message = format!("There is nothing to export.{reasons}");
+        return Err(Finding::error("nothing-to-export", message, "Choose other episodes, or change their reviews."));
+    }
+    Ok((parts, notes))
+}
+
+/// Cuts `frames` wherever the head turns up in another segment.
+fn worlds(episode: &Episode, frames: Range<usize>) -> Result<Vec<(Range<usize>, u16)>, Finding> {
+    let mut worlds: Vec<(Range<usize>, u16)> = Vec::new();
+    for (index, frame) in frames.clone().zip(episode.frames(frames.clone())) {
+        let Some(head) = frame?.head else { continue };
+        match worlds.last_mut() {
+            None => worlds.push((frames.clone(), head.segment)),
+            Some((_, segment)) if *segment == head.segment => {}
+            Some((before, _)) => {
+                before.end = index;
+                worlds.push((index..frames.end, head.segment));
+            }
+        }
+    }
+    Ok(worlds)
+}
+
+/// Letters and digits of any script, joined by hyphens; short enough for any file system.
+fn file_name(name: &str) -> String {
+    const MOST_CHARACTERS: usize = 48;
+    let short: String = name.chars().take(MOST_CHARACTERS).collect();
+    let words: Vec<&str> = short.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|w| !w.is_empty()).collect();
+    if words.is_empty() { "episode".into() } else { words.join("-") }
+}
+
+fn unused(taken: &mut BTreeSet<String>, wanted: &str) -> String {
+    let (mut stem, mut count) = (wanted.to_owned(), 1);
+    while !taken.insert(stem.to_lowercase()) {
+        count += 1;
+        stem = format!("{wanted}-{count}");
+    }
+    stem
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_name_gives_a_plain_file_name_of_its_own() {
+        let mut taken = BTreeSet::new();
+        let stems = ["../../etc/passwd", "Tea", "tea", "--", "泡茶 1"].map(|name| unused(&mut taken, &file_name(name)));
+        assert_eq!(stems, ["etc-passwd", "Tea", "tea-2", "episode", "泡茶-1"]);
+    }
+}

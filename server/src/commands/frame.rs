@@ -1,0 +1,48 @@
+use std::path::PathBuf;
+
+use recording::{OpenOptions, Recording};
+use shared::finding::Finding;
+
+/// Save one camera's picture of one frame, at full size, as a JPEG
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  megovista frame kitchen --frame 600 --camera 1 --out 600.jpg")]
+pub struct Frame {
+    /// An episode or a recording
+    path: PathBuf,
+    /// Counted from 0
+    #[arg(long, value_name = "N")]
+    frame: usize,
+    /// Counted from 0 [default: the middle one]
+    #[arg(long, value_name = "N")]
+    camera: Option<usize>,
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// Print a failure as a line of JSON too
+    #[arg(long)]
+    json: bool,
+}
+
+impl Frame {
+    pub fn run(self) -> anyhow::Result<()> {
+        Ok(crate::terminal::with_progress(self.json, |_| episode::Aside::write(&self.out, &self.jpeg()?))?)
+    }
+
+    fn jpeg(&self) -> Result<Vec<u8>, Finding> {
+        let recording = Recording::open(&self.path, &OpenOptions::default())?;
+        let (frame, camera) = (self.frame, self.camera.unwrap_or_else(|| recording.rig.middle()));
+        let size_px = recording.rig.camera(camera)?.size_px;
+        if frame >= recording.stamps_ns.len() {
+            let advice = format!("Choose one from 0 to {}.", recording.stamps_ns.len() - 1);
+            return Err(Finding::error("no-such-frame", format!("There is no frame {frame}."), advice));
+        }
+        let pictures = recording.frames(frame..frame + 1)?.next().transpose()?;
+        let image = pictures.and_then(|mut pictures| pictures.images[camera].take()).ok_or_else(|| {
+            Finding::error(
+                "frame-dropped",
+                format!("Camera {camera} has no picture of frame {frame}."),
+                "Try the next.",
+            )
+        })?;
+        video::jpeg(&image, size_px)
+    }
+}
