@@ -32,8 +32,8 @@ pub fn jitter_mm(track: impl IntoIterator<Item = Option<Joints>>) -> Option<f64>
 }
 
 /// The share of these poses in which a joint is bent as no hand bends.
-pub fn violation_rate(poses: impl IntoIterator<Item = Joints>, side: Side) -> Option<f64> {
-    mean(poses.into_iter().map(|joints| f64::from(anatomy::violates(&joints, side))))
+pub fn violation_rate(poses: impl IntoIterator<Item = (Joints, Side)>) -> Option<f64> {
+    mean(poses.into_iter().map(|(joints, side)| f64::from(anatomy::violates(&joints, side))))
 }
 
 fn head(frames: &[Frame]) -> HeadReport {
@@ -62,7 +62,8 @@ fn hand(frames: &[Frame], mesh: &HandMesh, side: Side) -> HandReport {
         bridged_frames: samples().filter(|hand| hand.state == State::Bridged).count(),
         median_sigma_mm: median(samples().map(|hand| hand.sigma_mm.into())).unwrap_or(0.0) as f32,
         jitter_mm: jitter_mm(track).unwrap_or(0.0) as f32,
-        violation_rate: violation_rate(frames.iter().filter_map(joints), side).unwrap_or(0.0) as f32,
+        violation_rate: violation_rate(frames.iter().filter_map(|frame| Some((joints(frame)?, side)))).unwrap_or(0.0)
+            as f32,
         ..HandReport::default()
     };
     for gate in frames.iter().filter_map(|frame| frame.gated[side as usize]) {

@@ -110,7 +110,10 @@ pub(crate) fn format_version(folder: &Path) -> Result<u32, Finding> {
 }
 
 fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, Finding> {
-    serde_json::from_slice(&read(path)?).map_err(|error| damaged(path, error))
+    let text = read(path)?;
+    // Some editors on Windows start a file with a byte order mark.
+    serde_json::from_slice(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text))
+        .map_err(|error| damaged(path, error))
 }
 
 fn read_binary<T: DeserializeOwned>(path: &Path) -> Result<T, Finding> {

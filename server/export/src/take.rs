@@ -72,10 +72,7 @@ impl<'a> Take<'a> {
         cameras: &[usize],
         mut write: impl FnMut(&Sample, &RigFrame) -> Result<(), Finding> + Send,
     ) -> Result<(), Finding> {
-        let mut stream = self.samples().zip({
-            let _ = cameras;
-            source.frames(self.part.frames.clone())?
-        });
+        let mut stream = self.samples().zip(source.frames_of(self.part.frames.clone(), cameras)?);
         let mut next = stream.next();
         while let Some((sample, pictures)) = next {
             let (sample, pictures) = (sample?, pictures?);

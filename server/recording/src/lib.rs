@@ -30,7 +30,8 @@ pub use self::frames::Frames;
 pub use self::inertial::ImuSample;
 pub use self::open::name_of;
 pub use self::summary::lone_calibration;
-pub use self::words::listed;
+pub use self::table::{Mark, Row, Table};
+pub use self::words::{keyword, listed};
 
 #[derive(Clone, Debug, Default)]
 pub struct OpenOptions {

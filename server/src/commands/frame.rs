@@ -35,7 +35,7 @@ impl Frame {
             let advice = format!("Choose one from 0 to {}.", recording.stamps_ns.len() - 1);
             return Err(Finding::error("no-such-frame", format!("There is no frame {frame}."), advice));
         }
-        let pictures = recording.frames(frame..frame + 1)?.next().transpose()?;
+        let pictures = recording.frames_of(frame..frame + 1, &[camera])?.next().transpose()?;
         let image = pictures.and_then(|mut pictures| pictures.images[camera].take()).ok_or_else(|| {
             Finding::error(
                 "frame-dropped",

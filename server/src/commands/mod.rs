@@ -2,6 +2,7 @@
 
 mod check;
 mod completions;
+mod evaluate;
 mod export;
 mod frame;
 mod operate;
@@ -19,6 +20,7 @@ pub enum Command {
     #[command(flatten)]
     Operate(operate::Operate),
     Export(export::Export),
+    Evaluate(evaluate::Evaluate),
     Frame(frame::Frame),
     Completions(completions::Completions),
 }
@@ -33,6 +35,7 @@ impl Command {
             Self::Upload(command) => command.run(),
             Self::Operate(command) => command.run(),
             Self::Export(command) => command.run(),
+            Self::Evaluate(command) => command.run(),
             Self::Frame(command) => command.run(),
             Self::Completions(command) => command.run(),
         }

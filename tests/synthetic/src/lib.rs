@@ -10,13 +10,11 @@ use std::path::Path;
 
 use episode::{Contents, Draft, Episode, Preview, figures, write_file, write_json};
 use nalgebra::Vector3;
-use serde_json::json;
 use shared::episode::{Doubt, FORMAT_VERSION, Frame, HandIdentity, Manifest, files};
 use shared::finding::Finding;
 use shared::hand::HandMesh;
-use shared::lens::LensModel;
 use shared::progress::Progress;
-use shared::rig::Rig;
+use shared::rig::{Camera, Rig};
 use video::{ReviewEncoder, Settings, VideoFile};
 
 pub use hand::tube_hand;
@@ -35,7 +33,9 @@ pub struct Synthetic {
     pub hand: HandMesh,
     /// From this frame on, the head is in segment 1, whose world is another.
     pub second_segment_from: Option<usize>,
-    /// Whether to write `source/`, which needs Kannala-Brandt lenses and the first camera as the head's frame.
+    /// Before this frame, the cameras dropped one.
+    pub dropped_before: Option<usize>,
+    /// Whether to write `source/`.
     pub with_source: bool,
 }
 
@@ -49,6 +49,7 @@ impl Synthetic {
             rig: Rig::example([320, 260]),
             hand: tube_hand(),
             second_segment_from: None,
+            dropped_before: None,
             with_source: true,
         }
     }
@@ -116,27 +117,15 @@ impl Synthetic {
         })
     }
 
-    /// Writes the stamps and a Kalibr chain, and opens a video for each camera.
+    /// Writes the stamps and the calibration, and opens a video for each camera.
     fn start_source(&self, folder: &Path) -> Result<Vec<VideoFile>, Finding> {
         const SETTINGS: Settings = Settings { key_interval: 30, rate_factor: 18, most_kbit_s: None };
         let stamps: String = (0..self.frame_count).map(|index| format!("{}\n", self.stamp_ns(index))).collect();
-        let (mut chain, mut videos) = (json!({}), Vec::new());
-        for (index, camera) in self.rig.cameras.iter().enumerate() {
-            let (name, lens) = (format!("cam{index}"), camera.lens.intrinsics());
-            let LensModel::KannalaBrandt { k } = lens.model else { panic!("a source needs Kannala-Brandt lenses") };
-            chain[&name] = json!({
-                "camera_model": "pinhole", "intrinsics": ([lens.focal_px, lens.centre_px].concat()),
-                "distortion_model": "equidistant", "distortion_coeffs": k, "resolution": camera.size_px,
-            });
-            if let Some(previous) = self.rig.cameras[..index].last() {
-                let from_previous = camera.head_from_camera.inv_mul(&previous.head_from_camera);
-                chain[&name]["T_cn_cnm1"] = json!(from_previous.to_matrix().transpose().data.0);
-            }
-            write_file(&folder.join(format!("{name}.csv")), stamps.as_bytes())?;
-            let path = folder.join(format!("{name}.mp4"));
-            videos.push(VideoFile::create(&path, camera.size_px, self.frame_rate_hz, SETTINGS)?);
-        }
-        write_json(&folder.join("calibration.yaml"), &chain)?;
-        Ok(videos)
+        write_json(&folder.join("calibration.json"), &self.rig)?;
+        let start = |(index, camera): (usize, &Camera)| {
+            write_file(&folder.join(format!("cam{index}.csv")), stamps.as_bytes())?;
+            VideoFile::create(&folder.join(format!("cam{index}.mp4")), camera.size_px, self.frame_rate_hz, SETTINGS)
+        };
+        self.rig.cameras.iter().enumerate().map(start).collect()
     }
 }

@@ -23,7 +23,8 @@ pub const HEAD_MISSING: Range<usize> = 200..206;
 impl Synthetic {
     /// Stamps since 1970, which a float cannot hold to the nanosecond.
     pub fn stamp_ns(&self, index: usize) -> i64 {
-        1_700_000_000_123_456_789 + index as i64 * 1_000_000_000 / i64::from(self.frame_rate_hz)
+        let ticks = index + usize::from(self.dropped_before.is_some_and(|first| index >= first));
+        1_700_000_000_123_456_789 + ticks as i64 * 1_000_000_000 / i64::from(self.frame_rate_hz)
     }
 
     /// In segment 0's world, at any time since the first frame.

@@ -4,6 +4,7 @@ use std::fs;
 use std::process::Command;
 use std::sync::Mutex;
 
+use serde_json::json;
 use shared::episode::{Gate, Review};
 
 use super::*;

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use shared::finding::Finding;
 
 use super::table::{Cell, Table, Values};
-use super::{CHUNK_FILES, DataSet, STATE, video_key};
+use super::{CHUNK_FILES, DataSet, STATE, picture_flag, video_key};
 use crate::about::MADE_BY;
 use crate::fields::{Kind, POSE_NAMES};
 use crate::plan::Part;
@@ -88,6 +88,7 @@ impl DataSet<'_> {
             };
         }
         for (camera, [width, height]) in self.form.sizes_px.iter().enumerate() {
+            features[picture_flag(camera)] = single("bool");
             features[video_key(camera)] = json!({
                 "dtype": "video", "shape": [height, width, 3], "names": ["height", "width", "channels"],
                 "info": {
@@ -107,14 +108,19 @@ impl DataSet<'_> {
             "# Head and hands from head-worn cameras\n\nA LeRobot v3 data set, made by {MADE_BY}.\n\n{conventions}\n\
             **Mask with the `_valid` features.** What is missing holds zeros, and is left out of the statistics.\n\
             `meta/about/` has each episode's name, calibration and hand model.\n\n\
-            | Feature | Meaning |\n|---|---|\n| `stamp_ns` | when the frame was taken, by the rig's clock |\n{features}"
+            | Feature | Meaning |\n|---|---|\n| `stamp_ns` | when the frame was taken, by the rig's clock |\n\
+            | `{STATE}camN_valid` | false where the camera dropped the frame, and the last picture is repeated |\n{features}"
         )
     }
 }
 
 /// LeRobot looks a task up as the index of a pandas table.
 fn write_tasks(path: &Path, tasks: &[String]) -> Result<(), Finding> {
-    let column = |name: &str, pandas_type: &str, numpy_type: &str| json!({"name": name, "field_name": name, "pandas_type": pandas_type, "numpy_type": numpy_type, "metadata": null});
+    let column = |name: &str, pandas_type: &str, numpy_type: &str| {
+        json!({
+            "name": name, "field_name": name, "pandas_type": pandas_type, "numpy_type": numpy_type, "metadata": null,
+        })
+    };
     let columns = [column("task_index", "int64", "int64"), column("task", "unicode", "object")];
     let pandas = json!({"index_columns": ["task"], "column_indexes": [], "columns": columns});
     let mut table = Table::new(path);

@@ -28,6 +28,11 @@ fn video_key(camera: usize) -> String {
     format!("observation.images.cam{camera}")
 }
 
+/// False where the camera dropped the frame, and its video shows the one before again.
+fn picture_flag(camera: usize) -> String {
+    format!("{STATE}cam{camera}_valid")
+}
+
 struct DataSet<'a> {
     folder: &'a Path,
     form: Form,
@@ -137,6 +142,9 @@ impl DataSet<'_> {
         }
         for field in &self.fields {
             add(format!("{STATE}{}", field.name), field.kind, field.shape, (field.read)(sample));
+        }
+        for (camera, image) in images.iter().enumerate() {
+            add(picture_flag(camera), Kind::Flag, &[], Some(vec![image.is_some().into()]));
         }
         (open.row_count, self.row_count) = (open.row_count + 1, self.row_count + 1);
         open.data.push(row)

@@ -12,7 +12,7 @@ use std::io::{Cursor, Read};
 use csv::{ByteRecord, ReaderBuilder};
 use shared::finding::Finding;
 
-use self::number::Mark;
+pub use self::number::Mark;
 use crate::fault;
 use crate::files::Entry;
 use crate::limits::LIMITS;
@@ -57,7 +57,12 @@ impl Row<'_> {
 }
 
 impl Table {
-    pub fn open(file: &Entry) -> Result<Self, Finding> {
+    /// A table that is no part of a recording, named by its whole path.
+    pub fn at(path: &std::path::Path) -> Result<Self, Finding> {
+        Self::open(&Entry { name: path.display().to_string(), ..Entry::named(path)? })
+    }
+
+    pub(crate) fn open(file: &Entry) -> Result<Self, Finding> {
         Self::new(&file.name, file.text(LIMITS.table_bytes)?)
     }
 

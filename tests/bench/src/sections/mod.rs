@@ -1,6 +1,8 @@
 //! One module for each section. CI runs those that have limits in `tests/bench/held`.
 
 mod accuracy;
+mod evaluate;
+mod export;
 
 use crate::context::Bench;
 
@@ -9,4 +11,6 @@ type Section = fn(&mut Bench) -> anyhow::Result<()>;
 #[rustfmt::skip]
 pub const ALL: &[(&str, Section)] = &[
     ("accuracy", accuracy::run),
+    ("export", export::run),
+    ("evaluate", evaluate::run),
 ];

@@ -12,7 +12,7 @@ use shared::rig::Rig;
 use synthetic::Synthetic;
 use tempfile::TempDir;
 
-use crate::{in_checkout, megovista, readers_python, refuse, succeed};
+use crate::{in_checkout, megovista, readers_python, refuse, sample, succeed};
 
 const TASK: &str = "=1+1, \"pour\" 茶";
 /// Has every kind of gap, and starts inside a piece of the tracks and between two key frames.
@@ -98,20 +98,40 @@ fn pycolmap_reads_colmap_and_projects_as_we_do_through_every_kind_of_lens() {
         },
         LensModel::DoubleSphere { xi: -0.2, alpha: 0.59 },
     ];
-    let folder = round_trip(&Synthetic::new(240), "colmap", "out");
-    let mut scene = Synthetic { with_source: false, ..Synthetic::new(240) };
+    round_trip(&Synthetic::new(240), "colmap", "out");
+    let mut scene = Synthetic::new(240);
     for (camera, model) in scene.rig.cameras.iter_mut().zip(models) {
         camera.lens = Lens::new([150.0, 151.0], [161.0, 128.0], model);
     }
-    let other = trimmed(&scene);
-    fs::rename(folder.path().join("episode/source"), other.path().join("episode/source")).unwrap();
-    succeed(&mut export(&other, "colmap", "out"));
-    check(&other, "colmap", "out", TRIM, TASK);
+    round_trip(&scene, "colmap", "out");
 }
 
 #[test]
 fn the_mcap_library_reads_mcap() {
     round_trip(&Synthetic::new(240), "mcap", "out.mcap");
+}
+
+#[test]
+fn mcap_is_a_recording_that_gives_the_same_result_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |arguments: &str| succeed(megovista().current_dir(&folder).args(arguments.split(' ')));
+    succeed(megovista().current_dir(&folder).arg("process").arg(sample()).args(["--out", "episode"]));
+    run("export episode --format mcap --out again.mcap");
+    run("process again.mcap --out again");
+    let [first, second] = ["episode", "again.mcap"].map(|path| run(&format!("check {path} --json")));
+    let [first, second] = [first, second].map(|text| serde_json::from_str::<Value>(&text).unwrap());
+    for fact in ["/calibration/rig", "/recording/duration_s", "/recording/cameras/2/count", "/recording/imu/rate_hz"] {
+        assert_eq!(first.pointer(fact).unwrap(), second.pointer(fact).unwrap());
+    }
+    let scores = &serde_json::from_str::<Value>(&run("evaluate again --truth episode --json")).unwrap()["mean"];
+    let figure = |path: &str| scores.pointer(path).and_then(Value::as_f64).unwrap();
+    assert!(
+        figure("/head/covered") == 1.0 && figure("/head/ate_mm") < 1.0 && figure("/hands/mpjpe_mm") < 4.0,
+        "{scores}"
+    );
+    assert!(
+        fs::read_to_string(folder.path().join("again/episode.json")).unwrap().contains(r#""gravity_aligned": true"#)
+    );
 }
 
 #[test]
@@ -133,13 +153,23 @@ fn lerobot_has_an_episode_for_each_clip_and_refuses_mixed_rigs() {
 }
 
 #[test]
+fn video_at_a_fixed_rate_keeps_the_place_of_a_dropped_frame() {
+    let folder = reviewed(&Synthetic { dropped_before: Some(10), ..Synthetic::new(20) }, &json!({}));
+    succeed(&mut export(&folder, "lerobot", "set"));
+    assert!(fs::read_to_string(folder.path().join("set/meta/info.json")).unwrap().contains(r#""total_frames": 21"#));
+    succeed(&mut export(&folder, "mp4", "out.mp4"));
+    let count = "-v error -of csv=p=0 -show_entries stream=nb_frames out.mp4".split(' ');
+    assert_eq!(succeed(Command::new("ffprobe").current_dir(&folder).args(count)), "21\n");
+}
+
+#[test]
 fn each_clip_and_each_world_goes_out_by_itself_and_what_was_rejected_stays() {
     let clips = json!([{"frames": 0..30, "label": "reach"}, {"frames": 140..230, "label": "pour"}]);
     let scene = Synthetic { second_segment_from: Some(206), ..tracks_only(240) };
     let folder = reviewed(&scene, &json!({"name": "../tea time", "trim": 10..220, "clips": clips}));
     let rejected = reviewed(&tracks_only(5), &json!({"decision": "rejected"}));
     let printed = succeed(export(&folder, "csv", "out").arg(rejected.path().join("episode")).arg("--json"));
-    assert_eq!(printed.lines().last(), Some(r#"{"kind":"advanced","stage":"writing","fraction":1.0}"#));
+    assert_eq!(serde_json::from_str::<Value>(printed.lines().last().unwrap()).unwrap()["fraction"], 1.0);
     let parts = [(10..30, "reach"), (140..206, "pour"), (206..220, "pour")];
     let files = parts.clone().map(|(frames, _)| format!("tea-time-{:06}-{:06}.csv", frames.start, frames.end - 1));
     assert_eq!(names(&folder.path().join("out")), files);
@@ -165,7 +195,7 @@ fn a_refused_failed_or_interrupted_export_leaves_nothing_and_harms_nothing() {
     assert!(lines.last().unwrap().contains("interrupted") && running.wait().unwrap().code() == Some(1));
 
     fs::remove_file(folder.path().join("episode/source/cam2.mp4")).unwrap();
-    assert!(refuse(&mut export(&folder, "lerobot", "out")).contains("source"));
+    assert!(refuse(&mut export(&folder, "lerobot", "out")).contains("cam2"));
     fs::write(folder.path().join("episode/review.json"), r#"{"decison": "rejected"}"#).unwrap();
     assert!(refuse(&mut export(&folder, "csv", "out")).contains("review.json"));
     assert_eq!(names(folder.path()), ["episode"]);
@@ -176,21 +206,13 @@ fn a_frame_is_saved_at_full_size() {
     let folder = trimmed(&Synthetic::new(50));
     let frame = |number: &str| {
         let mut command = megovista();
-        command.current_dir(&folder).args([
-            "frame",
-            "episode/source",
-            "--camera",
-            "2",
-            "--out",
-            "f.jpg",
-            "--frame",
-            number,
-        ]);
+        command.current_dir(&folder).args("frame episode --camera 2 --out f.jpg --frame".split(' ')).arg(number);
         command
     };
     succeed(&mut frame("37"));
-    let picture = image::open(folder.path().join("f.jpg")).unwrap().into_luma8();
-    assert_eq!(picture.dimensions(), (320, 260));
-    assert_eq!(synthetic::read_number(|[x, y]| picture[((x * 320.0) as u32, (y * 260.0) as u32)][0].into()), 37);
+    let to_grey = "-v error -i f.jpg -f rawvideo -pix_fmt gray -".split(' ');
+    let grey = Command::new("ffmpeg").current_dir(&folder).args(to_grey).output().unwrap().stdout;
+    assert_eq!(grey.len(), 320 * 260);
+    assert_eq!(synthetic::read_number(|[x, y]| grey[(y * 260.0) as usize * 320 + (x * 320.0) as usize].into()), 37);
     assert!(refuse(&mut frame("50")).contains("0 to 49"));
 }

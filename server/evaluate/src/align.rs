@@ -1,0 +1,199 @@
+//! Brings the reference onto the episode's clock and into the head's frame. Unless told to, it fits neither while
+//! the two agree already: whatever is fitted to the scored recording takes some of its error away.
+
+use serde::Serialize;
+use shared::finding::Finding;
+use shared::pose::Pose;
+use vision::statistics::mean;
+
+use crate::clock::{Clock, Matcher};
+use crate::figures::{Figures, figures};
+use crate::hand_eye::{self, HandEye, Instant};
+use crate::track::{Track, angle_rad};
+use crate::truth::{BoardPoint, Truth, not_metres};
+use crate::{Estimate, Options};
+
+/// By default, a fit is taken only if it divides the misfit by this.
+const NEEDED_GAIN: f64 = 3.0;
+/// Turns that fit worse than this do not fix the clock.
+const MOST_CLOCK_MISFIT: f64 = 0.1;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum ClockChoice {
+    /// The episode's clock, unless the motion shows that the reference has another.
+    #[default]
+    Auto,
+    Fit,
+    /// The reference's time less the episode's.
+    Offset(f64),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum HandEyeChoice {
+    /// The head's frame, unless the motion shows that the markers have another.
+    #[default]
+    Auto,
+    Fit,
+    Given(HandEye),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    /// The reference's is taken to be the episode's.
+    Shared,
+    Given,
+    /// To this recording.
+    Fitted,
+}
+
+#[derive(Serialize)]
+pub struct Aligned {
+    pub clock: Clock,
+    pub clock_origin: Origin,
+    pub hand_eye: HandEye,
+    pub hand_eye_origin: Origin,
+    /// Mean errors of points that the transform was not solved on: `held_out_px`, `board_still_px`, `board_moving_px`.
+    pub hand_eye_check: Figures,
+}
+
+/// Also gives the reference's world from head at each frame.
+pub(crate) fn align(
+    estimate: &Estimate,
+    truth: &Truth,
+    options: &Options,
+    findings: &mut Vec<Finding>,
+) -> Result<(Aligned, Track<Pose>), Finding> {
+    let (own, rig) = (estimate.head(), &estimate.episode.manifest.rig);
+    let (clock, clock_origin) = choose_clock(&own, truth, options.clock)?;
+    let marker_at = |time_s: f64| truth.head.at(clock.reference_s(time_s));
+    let instant =
+        |(&time_s, head): (&f64, &Option<Pose>)| Some(Instant { time_s, marker: marker_at(time_s)?, head: (*head)? });
+    let instants: Vec<Instant> = own.times_s.iter().zip(&own.values).filter_map(instant).collect();
+    check_overlap(&instants, truth)?;
+    let (marker_from_head, hand_eye_origin) = choose_hand_eye(&instants, truth, options.hand_eye, findings)?;
+    let true_head =
+        own.times_s.iter().map(|&time_s| (time_s, marker_at(time_s).map(|marker| marker * marker_from_head)));
+    let true_head = Track::new(true_head.collect());
+    let held_out_px =
+        (hand_eye_origin == Origin::Fitted).then(|| hand_eye::held_out_px(&instants, &rig.cameras[rig.middle()]));
+    let [still_px, moving_px] = board_px(estimate, &true_head, &truth.board)?;
+    let hand_eye_check =
+        figures([("held_out_px", held_out_px.flatten()), ("board_still_px", still_px), ("board_moving_px", moving_px)]);
+    Ok((
+        Aligned { clock, clock_origin, hand_eye: HandEye { marker_from_head }, hand_eye_origin, hand_eye_check },
+        true_head,
+    ))
+}
+
+fn choose_clock(own: &Track<Pose>, truth: &Truth, choice: ClockChoice) -> Result<(Clock, Origin), Finding> {
+    /// An offset under this is within what the turns can tell.
+    const LEAST_OFFSET_S: f64 = 1e-3;
+    if let ClockChoice::Offset(offset_s) = choice {
+        return Ok((Clock { offset_s, drift: 0.0 }, Origin::Given));
+    }
+    let (matcher, shared) = (Matcher::new(own, &truth.head), Clock::default());
+    let differs = |found: Clock| {
+        own.span_s().iter().any(|&time_s| (found.reference_s(time_s) - time_s).abs() > LEAST_OFFSET_S)
+            && NEEDED_GAIN * matcher.misfit(found) < matcher.misfit(shared)
+    };
+    match matcher.best().filter(|&found| matcher.misfit(found) < MOST_CLOCK_MISFIT) {
+        Some(found) if choice == ClockChoice::Fit || differs(found) => Ok((found, Origin::Fitted)),
+        None if choice == ClockChoice::Fit => Err(no_common_time(truth, "its turns match the episode's at no offset")),
+        _ => Ok((shared, Origin::Shared)),
+    }
+}
+
+fn check_overlap(instants: &[Instant], truth: &Truth) -> Result<(), Finding> {
+    /// Centimetres would give 100. No reconstruction is wrong by as much as this.
+    const MOST_SCALE: f64 = 30.0;
+    let Some(first) = instants.first() else {
+        return Err(no_common_time(
+            truth,
+            "it has no pose at any frame that has one, and its turns fix no other clock",
+        ));
+    };
+    let reach_m = |pose: fn(&Instant) -> &Pose| {
+        instants.iter().map(|at| pose(first).inv_mul(pose(at)).translation.vector.norm()).fold(0.0, f64::max)
+    };
+    let (own_m, true_m) = (reach_m(|at| &at.head), reach_m(|at| &at.marker));
+    if true_m > 1.0 && true_m > MOST_SCALE * own_m {
+        return Err(not_metres(
+            &truth.name,
+            &format!("its head goes {true_m:.0} where the episode's goes {own_m:.3} m"),
+        ));
+    }
+    Ok(())
+}
+
+fn no_common_time(truth: &Truth, cause: &str) -> Finding {
+    Finding::error(
+        "truth-clock",
+        format!("{} has no time in common with the episode: {cause}.", truth.name),
+        "Check that it is this recording's reference, or give --clock-offset in seconds.",
+    )
+}
+
+fn choose_hand_eye(
+    instants: &[Instant],
+    truth: &Truth,
+    choice: HandEyeChoice,
+    findings: &mut Vec<Finding>,
+) -> Result<(Pose, Origin), Finding> {
+    /// A misfit under this needs no explaining, and one over the other does.
+    const MISFIT_M: [f64; 2] = [0.5e-3, 30e-3];
+    let misfit_m = |marker_from_head: &Pose| hand_eye::misfit_m(instants, marker_from_head).unwrap_or(0.0);
+    let (solved, shared) = (hand_eye::solve(instants), Pose::identity());
+    let beats = |solved: &Pose, other: &Pose| misfit_m(other) > MISFIT_M[0].max(NEEDED_GAIN * misfit_m(solved));
+    let mut warn = |code, message: &str, advice| findings.push(Finding::warning(code, message, advice));
+    match (choice, solved) {
+        (HandEyeChoice::Given(HandEye { marker_from_head }), _) => {
+            if solved.is_some_and(|solved| beats(&solved, &marker_from_head)) {
+                let message = "Another hand-eye transform fits this recording far better than the one given.";
+                warn("hand-eye-stale", message, "If the markers were moved, calibrate again.");
+            }
+            Ok((marker_from_head, Origin::Given))
+        }
+        (HandEyeChoice::Fit, Some(solved)) => Ok((solved, Origin::Fitted)),
+        (HandEyeChoice::Fit, None) => Err(Finding::error(
+            "hand-eye-unobservable",
+            format!("The head in {} does not turn enough, about two axes, to find the hand-eye transform.", truth.name),
+            "Record a calibration clip in which the wearer nods, shakes and tilts the head.",
+        )),
+        (HandEyeChoice::Auto, Some(solved)) if beats(&solved, &shared) => {
+            let message = "The markers' frame is not the head's; it was fitted to this recording, which flatters it.";
+            warn(
+                "hand-eye-fitted",
+                message,
+                "Solve it on a clip of its own with --save-hand-eye, and give --hand-eye.",
+            );
+            Ok((solved, Origin::Fitted))
+        }
+        (HandEyeChoice::Auto, solved) => {
+            if solved.is_none() && misfit_m(&shared) > MISFIT_M[1] {
+                let message = "The markers' frame may not be the head's, and the head turns too little to tell.";
+                warn("hand-eye-unknown", message, "If it is another, give --hand-eye.");
+            }
+            Ok((shared, Origin::Shared))
+        }
+    }
+}
+
+/// Projects the board's points through the reference's poses alone. Still frames test the geometry, and moving
+/// ones the clock as well.
+fn board_px(estimate: &Estimate, true_head: &Track<Pose>, board: &[BoardPoint]) -> Result<[Option<f64>; 2], Finding> {
+    const STILL_DEG_S: f64 = 3.0;
+    const HALF_WINDOW_S: f64 = 0.05;
+    let mut errors_px = [Vec::new(), Vec::new()];
+    for point in board {
+        let camera = estimate.episode.manifest.rig.camera(point.camera)?;
+        let Some(Some(world_from_head)) = true_head.values.get(point.frame) else { continue };
+        let Some(pixel) = camera.project(&world_from_head.inverse_transform_point(&point.in_world)) else { continue };
+        let time_s = true_head.times_s[point.frame];
+        let mut turns =
+            [-HALF_WINDOW_S, HALF_WINDOW_S].into_iter().filter_map(|step| true_head.motion(time_s, time_s + step));
+        let moving = turns.any(|turn| angle_rad(&turn).to_degrees() > STILL_DEG_S * HALF_WINDOW_S);
+        errors_px[usize::from(moving)].push((pixel - point.pixel).norm());
+    }
+    Ok(errors_px.map(mean))
+}

@@ -1,0 +1,141 @@
+//! Where the head's frame lies among the markers on the rig: AX = XB, with scale fixed at 1 (Park and Martin, 1994).
+
+use std::path::Path;
+
+use nalgebra::{Matrix3, Point3, Vector3};
+use serde::{Deserialize, Serialize};
+use shared::finding::Finding;
+use shared::pose::{self, Pose};
+use shared::rig::Camera;
+use vision::align::nearest_rotation;
+use vision::statistics::{mean, median};
+
+use crate::track::angle_rad;
+
+/// Every pair of this many instants gives a motion.
+const MOST_INSTANTS: usize = 150;
+/// The least root-mean-square turn about a second axis. Turns about one axis alone say nothing of the shift along it.
+const LEAST_TURN_DEG: f64 = 2.0;
+/// Near half a turn, noise can flip a rotation vector.
+const MOST_TURN_DEG: f64 = 150.0;
+/// A motion that fits this many times worse than the median is left out of the next round.
+const OUTLIER_RATIO: f64 = 3.0;
+
+/// What `--save-hand-eye` writes and `--hand-eye` reads.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HandEye {
+    pub marker_from_head: Pose,
+}
+
+impl HandEye {
+    pub fn read(path: &Path) -> Result<Self, Finding> {
+        let read = || -> Result<Self, Box<dyn std::error::Error>> {
+            let mut own: Self = serde_json::from_str(std::fs::read_to_string(path)?.trim_start_matches('\u{feff}'))?;
+            let length = own.marker_from_head.rotation.renormalize();
+            if (length - 1.0).abs() < 0.02 { Ok(own) } else { Err("its quaternion is not of unit length".into()) }
+        };
+        read().map_err(|cause| {
+            let message = format!("{} is no hand-eye calibration: {cause}.", path.display());
+            Finding::error("hand-eye-invalid", message, "Name a file that --save-hand-eye wrote.")
+        })
+    }
+}
+
+/// The markers and the head at one instant, each in its own world.
+#[derive(Clone, Copy)]
+pub struct Instant {
+    pub time_s: f64,
+    pub marker: Pose,
+    pub head: Pose,
+}
+
+/// Marker from head; `None` if the head did not turn about two axes.
+pub fn solve(instants: &[Instant]) -> Option<Pose> {
+    let mut motions = motions(instants);
+    for _ in 0..2 {
+        let marker_from_head = fit(&motions)?;
+        let miss = |motion: &[Pose; 2]| miss_m(motion, &marker_from_head);
+        let most_m = OUTLIER_RATIO * median(motions.iter().map(miss))?;
+        motions.retain(|motion| miss(motion) <= most_m);
+    }
+    fit(&motions)
+}
+
+/// How badly a transform explains the motions, as a median.
+pub fn misfit_m(instants: &[Instant], marker_from_head: &Pose) -> Option<f64> {
+    median(motions(instants).iter().map(|motion| miss_m(motion, marker_from_head)))
+}
+
+/// Solves on the even seconds alone. Then, over the odd seconds, carries points at arm's length from one instant
+/// to another by the markers' motion and by the head's, and gives the mean distance between their pixels.
+pub fn held_out_px(instants: &[Instant], camera: &Camera) -> Option<f64> {
+    let (even, odd): (Vec<Instant>, Vec<Instant>) =
+        instants.iter().partition(|at| (at.time_s as u64).is_multiple_of(2));
+    let marker_from_head = solve(&even)?;
+    let corners = [[-0.2, -0.2], [-0.2, 0.2], [0.2, -0.2], [0.2, 0.2]];
+    let points = corners.map(|[x, y]| camera.head_from_camera * Point3::new(x, y, 0.5));
+    mean(motions(&odd).iter().flat_map(|[marker, head]| {
+        let by_markers = marker_from_head.inv_mul(&(marker * marker_from_head));
+        points.iter().filter_map(move |at| Some((camera.sees(&(by_markers * at))? - camera.sees(&(head * at))?).norm()))
+    }))
+}
+
+/// A and B.
+fn motions(instants: &[Instant]) -> Vec<[Pose; 2]> {
+    let chosen: Vec<&Instant> = instants.iter().step_by(instants.len() / MOST_INSTANTS + 1).collect();
+    let pairs = chosen.iter().enumerate().flat_map(|(index, to)| chosen[..index].iter().map(move |from| (from, to)));
+    let motions = pairs.map(|(from, to)| [from.marker.inv_mul(&to.marker), from.head.inv_mul(&to.head)]);
+    motions.filter(|[_, head]| angle_rad(head).to_degrees() < MOST_TURN_DEG).collect()
+}
+
+fn fit(motions: &[[Pose; 2]]) -> Option<Pose> {
+    let axes = motions.iter().map(|[marker, head]| pose::log(&marker.rotation) * pose::log(&head.rotation).transpose());
+    let rotation = nearest_rotation(&axes.sum())?;
+    let (mut normal, mut target) = (Matrix3::zeros(), Vector3::zeros());
+    for [marker, head] in motions {
+        let lever = marker.rotation.to_rotation_matrix().matrix() - Matrix3::identity();
+        normal += lever.transpose() * lever;
+        target += lever.transpose() * (rotation * head.translation.vector - marker.translation.vector);
+    }
+    let weakest_rad = (normal.symmetric_eigenvalues().min() / motions.len() as f64).sqrt();
+    let shift = normal.cholesky().filter(|_| weakest_rad.to_degrees() >= LEAST_TURN_DEG)?.solve(&target);
+    Some(Pose::from_parts(shift.into(), rotation))
+}
+
+/// How far AX is from XB; a turn counts by what it moves at arm's length.
+fn miss_m([marker, head]: &[Pose; 2], marker_from_head: &Pose) -> f64 {
+    const ARM_M: f64 = 0.5;
+    let error = (marker * marker_from_head).inv_mul(&(marker_from_head * head));
+    error.translation.vector.norm().hypot(ARM_M * angle_rad(&error))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// With noise in every pose of the markers, and every twentieth far off.
+    fn instants(marker_from_head: Pose, turns: Vector3<f64>, noise: f64) -> Vec<Instant> {
+        let world = Pose::new(Vector3::new(3.0, -1.0, 0.2), Vector3::new(0.0, 0.1, 2.0));
+        let waves = |time: f64, rates: [f64; 3]| Vector3::from(rates.map(|rate| (rate * time).sin()));
+        let instant = |step: u32| {
+            let time_s = 0.1 * f64::from(step);
+            let head =
+                Pose::new(waves(time_s, [0.5, 0.8, 1.3]) * 0.3, waves(time_s, [1.1, 1.7, 0.6]).component_mul(&turns));
+            let noise = noise * if step.is_multiple_of(20) { 100.0 } else { 1.0 };
+            let shake =
+                Pose::new(waves(time_s, [911.0, 577.0, 353.0]) * noise, waves(time_s, [733.0, 199.0, 431.0]) * noise);
+            Instant { time_s, marker: world * head * marker_from_head.inverse() * shake, head }
+        };
+        (0..140).map(instant).collect()
+    }
+
+    #[test]
+    fn a_planted_transform_comes_back_exactly_and_then_through_noise_and_outliers() {
+        let planted = Pose::new(Vector3::new(0.05, -0.12, 0.08), Vector3::new(1.0, -2.0, 0.7));
+        for (noise, within) in [(0.0, 1e-9), (5e-4, 5e-4)] {
+            let error = solve(&instants(planted, Vector3::new(0.3, 0.3, 0.8), noise)).unwrap().inv_mul(&planted);
+            assert!(error.translation.vector.norm() < within && angle_rad(&error) < within, "{error}");
+        }
+        assert_eq!(solve(&instants(planted, Vector3::z(), 5e-4)), None);
+    }
+}
