@@ -2,7 +2,7 @@
 #![cfg(target_arch = "wasm32")]
 
 pub mod api;
-mod pages;
+pub mod pages;
 pub mod ui;
 mod viewer;
 

@@ -26,7 +26,7 @@ pub struct Uploader {
 
 /// A recording on this machine.
 pub struct LocalRecording {
-    pub name: String,
+    name: String,
     files: Vec<(PathBuf, NewFile)>,
 }
 
@@ -57,6 +57,10 @@ impl LocalRecording {
             Ok(Self { name: found.name, files: found.files.into_iter().map(describe).collect::<Result<_>>()? })
         };
         api::find_recordings(&dropped).into_iter().map(recording).collect()
+    }
+
+    pub fn title(&self) -> &str {
+        if self.name.is_empty() { api::UNNAMED } else { &self.name }
     }
 
     pub fn size(&self) -> u64 {

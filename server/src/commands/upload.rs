@@ -55,7 +55,7 @@ impl Upload {
         for recording in &recordings {
             match send(&server, recording, &about).await {
                 Ok(id) => readable.push(id),
-                Err(error) => println!("{}: {error:#}", recording.name),
+                Err(error) => println!("{}: {error:#}", recording.title()),
             }
         }
         let mut bad = recordings.len() - readable.len();
@@ -69,7 +69,7 @@ impl Upload {
 
 async fn send(server: &Uploader, recording: &LocalRecording, about: &NewSubmission) -> anyhow::Result<Id> {
     let style = ProgressStyle::with_template("{msg} {wide_bar} {decimal_bytes}/{decimal_total_bytes}, {eta} left")?;
-    let bar = ProgressBar::new(recording.size()).with_style(style).with_message(recording.name.clone());
+    let bar = ProgressBar::new(recording.size()).with_style(style).with_message(recording.title().to_owned());
     let id = server.send(recording, about, &|bytes| bar.inc(bytes)).await;
     bar.finish_and_clear();
     let checked = server.wait(&id?, |submission| matches!(submission.status, Status::Processing(_))).await?;
@@ -77,7 +77,7 @@ async fn send(server: &Uploader, recording: &LocalRecording, about: &NewSubmissi
         return Err(finding.into());
     }
     let again = if checked.duplicate { "; the collection had it already" } else { "" };
-    println!("{}: received and readable{again}", recording.name);
+    println!("{}: received and readable{again}", recording.title());
     for finding in checked.check.iter().flat_map(|check| &check.findings) {
         println!("  {finding}");
     }

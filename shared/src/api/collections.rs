@@ -26,8 +26,8 @@ pub struct Naming {
 pub struct NewRig {
     pub name: String,
     pub file_name: String,
-    /// The text of the calibration file.
-    pub calibration: String,
+    /// The bytes of the calibration file, in whatever encoding it was saved.
+    pub calibration: Vec<u8>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

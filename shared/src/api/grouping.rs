@@ -11,7 +11,7 @@ const FEWEST_FRAMES: usize = 3;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Found {
-    /// Of its folder, or of its zip, MCAP or first video.
+    /// Of its folder or its one file; empty for loose files.
     pub name: String,
     /// Each file's index among those given, and its path inside the recording.
     pub files: Vec<(usize, String)>,
@@ -50,10 +50,11 @@ fn cameras(files: &[File]) -> usize {
 }
 
 fn whole(folder: &str, files: &[File]) -> Found {
-    let first = those(files, &VIDEOS).first().or(files.first()).map_or("", |(_, path)| path);
-    let after_first = first.split_once('/').or(first.rsplit_once('.')).map_or(first, |(name, _)| name);
-    let files = files.iter().map(|&(index, path)| (index, path.into())).collect();
-    Found { name: if folder.is_empty() { after_first } else { folder }.into(), files }
+    let name = match files {
+        [(_, only)] if folder.is_empty() => only.rsplit_once('.').map_or(*only, |(stem, _)| stem),
+        _ => folder,
+    };
+    Found { name: name.into(), files: files.iter().map(|&(index, path)| (index, path.into())).collect() }
 }
 
 /// Nothing for a folder with at most one camera, which may be part of a recording further up.
@@ -116,7 +117,7 @@ mod tests {
 
     #[test]
     fn one_recording_stays_one_however_it_is_laid_out() {
-        assert_eq!(found("r.MOV l.MOV imu.csv .DS_Store"), ["l: imu.csv l.MOV r.MOV"]);
+        assert_eq!(found("r.MOV l.MOV imu.csv .DS_Store"), [": imu.csv l.MOV r.MOV"]);
         assert_eq!(found("take/a.mp4 take/b.mp4 take/c.yaml take/__MACOSX/a.mp4"), ["take: a.mp4 b.mp4 c.yaml"]);
         assert_eq!(found("take/v/a.mp4 take/v/b.mp4 take/imu.csv"), ["take: imu.csv v/a.mp4 v/b.mp4"]);
         assert_eq!(found("take/l/v.mp4 take/r/v.mp4"), ["take: l/v.mp4 r/v.mp4"]);
@@ -142,7 +143,7 @@ mod tests {
 
     #[test]
     fn no_video_is_dropped_in_silence() {
-        assert_eq!(found("take/a.mp4 take/imu.csv"), ["take: a.mp4 imu.csv"]);
+        assert_eq!(found("take/a.mp4 take/imu.csv"), [": take/a.mp4 take/imu.csv"]);
         assert_eq!(found("d/1/a.mp4 d/1/b.mp4 d/2/a.mp4 d/2/imu.csv"), ["1: a.mp4 b.mp4", "2: a.mp4 imu.csv"]);
         assert_eq!(found("a.zip b.mp4"), ["a: a.zip", "b: b.mp4"]);
         assert_eq!(found("notes.txt"), ["notes: notes.txt"]);

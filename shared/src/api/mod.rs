@@ -32,6 +32,11 @@ pub mod pages {
     pub const UPLOAD: &str = "/upload";
     pub const JOIN: &str = "/join";
 
+    /// It names its link, since a browser may hold several, for different rigs.
+    pub fn upload_through(link: &str) -> String {
+        format!("{UPLOAD}?link={link}")
+    }
+
     pub fn episode(id: &str) -> String {
         format!("/episodes/{id}")
     }

@@ -11,6 +11,8 @@ use crate::finding::Finding;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct NewSubmission {
+    /// Without one it is named after its task.
+    #[serde(default)]
     pub name: String,
     #[serde(default)]
     pub collector: String,
@@ -35,6 +37,9 @@ pub struct NewFile {
     #[serde(default)]
     pub mark: u32,
 }
+
+/// What a recording is called that has neither a name nor a task.
+pub const UNNAMED: &str = "Recording";
 
 /// How much of a file's start goes into its mark.
 pub const MARKED_BYTES: u64 = 64 << 10;

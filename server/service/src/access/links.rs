@@ -51,16 +51,17 @@ pub async fn create(call: Call, new: NewLink) -> Result<CreatedLink> {
             ensure!(found.is_some(), missing(what));
         }
     }
-    let (page, usual_lifetime) = match &new.grant {
-        Grant::Episode { episode, .. } => (pages::episode(episode), None),
-        Grant::Collection { collection, .. } => (pages::collection(collection), None),
-        Grant::Upload { .. } => (pages::UPLOAD.into(), None),
-        Grant::Invitation { .. } => (pages::JOIN.into(), Some(limits::INVITATION)),
-    };
+    let usual_lifetime = matches!(new.grant, Grant::Invitation { .. }).then_some(limits::INVITATION);
     let lifetime = new.lifetime_s.map(|seconds| Duration::from_secs(seconds.into())).or(usual_lifetime);
     let (label, member_id) = (text::line(&new.label, "label")?, &call.caller.member()?.id);
     let key = NewKey { kind: Kind::Link, member_id, grant: Some(&new.grant), label: &label, lifetime };
     let made = key.make(call.db()).await?;
+    let page = match &new.grant {
+        Grant::Episode { episode, .. } => pages::episode(episode),
+        Grant::Collection { collection, .. } => pages::collection(collection),
+        Grant::Upload { .. } => pages::upload_through(&made.id),
+        Grant::Invitation { .. } => pages::JOIN.into(),
+    };
     Ok(CreatedLink {
         link: by_id(call.db(), &made.id).await?,
         url: format!("{}{page}{KEY_FRAGMENT}{}", call.address().origin(), made.secret),

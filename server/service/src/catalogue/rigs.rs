@@ -15,7 +15,7 @@ use crate::text;
 #[derive(Serialize, Deserialize)]
 pub struct Calibration {
     file_name: String,
-    text: String,
+    bytes: Vec<u8>,
 }
 
 impl Calibration {
@@ -24,7 +24,7 @@ impl Calibration {
         let (stem, extension) = self.file_name.rsplit_once('.').unwrap_or((&self.file_name, "txt"));
         let path = folder.join(text::file_name(stem)).with_added_extension(text::file_name(extension));
         std::fs::create_dir_all(folder)?;
-        std::fs::write(&path, &self.text)?;
+        std::fs::write(&path, &self.bytes)?;
         Ok(path)
     }
 }
@@ -40,7 +40,7 @@ pub async fn list(call: Call, (): ()) -> Result<Vec<StoredRig>> {
 
 pub async fn store(call: Call, new: NewRig) -> Result<StoredRig> {
     let name = text::name(&new.name, "name")?;
-    let calibration = Calibration { file_name: text::name(&new.file_name, "file's name")?, text: new.calibration };
+    let calibration = Calibration { file_name: text::name(&new.file_name, "file's name")?, bytes: new.calibration };
     let work = call.app().scratch.folder()?;
     let file = calibration.write_into(&work.path().join(INPUT))?;
     let check = call.server.launcher.check(call.app(), work.path(), arguments![file]).await?;

@@ -28,8 +28,13 @@ pub async fn serve(State(server): State<Arc<Server>>, request: Request) -> Respo
     let accepted = request.headers().get(ACCEPT_ENCODING).and_then(|value| value.to_str().ok()).unwrap_or_default();
     let packed = page.get_file(format!("{name}.gz")).filter(|_| accepted.contains("gzip"));
     let kind = mime_guess::from_path(name).first_raw().unwrap_or("application/octet-stream");
-    let has_hash_in_name = [".js", ".css", ".wasm"].iter().any(|extension| name.ends_with(extension));
-    let caching = if has_hash_in_name { "public, max-age=31536000, immutable" } else { "no-cache" };
+    let caching = match name.rsplit('.').next() {
+        // These have a hash in their names.
+        Some("js" | "css" | "wasm") => "public, max-age=31536000, immutable",
+        // Icons are wanted most when the connection has just been lost.
+        Some("svg") => "public, max-age=3600",
+        _ => "no-cache",
+    };
     let headers = [(CONTENT_TYPE, kind), (CACHE_CONTROL, caching), (VARY, "accept-encoding")];
     (headers, packed.map(|_| [(CONTENT_ENCODING, "gzip")]), packed.unwrap_or(plain).contents()).into_response()
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
-use shared::api::{Grant, Id, NewFile, NewSubmission, OpenSubmission, Submission, Upload};
+use shared::api::{Grant, Id, NewFile, NewSubmission, OpenSubmission, Submission, UNNAMED, Upload};
 
 use super::{status, uploads};
 use crate::access::keys::hash;
@@ -91,7 +91,9 @@ pub async fn submit(call: Call, new: NewSubmission) -> Result<OpenSubmission> {
 }
 
 pub async fn open(call: &Call, new: NewSubmission, may_resume: bool) -> Result<OpenSubmission> {
-    let (name, task) = (text::name(&new.name, "recording's name")?, text::prose(&new.task, "task")?);
+    let task = text::prose(&new.task, "task")?;
+    let name = [&new.name, &task].into_iter().find(|name| !name.trim().is_empty()).map_or(UNNAMED, String::as_str);
+    let name = text::line(&name.chars().take(limits::NAME_CHARACTERS).collect::<String>(), "name")?;
     let (collector, size) =
         (text::line(&new.collector, "name")?, checked_files(&new.files, call.server.max_upload_bytes)?);
     let to = destination(call, &new).await?;

@@ -22,6 +22,10 @@ pub async fn run(attempt: &Attempt<'_>, folder: &Path) -> Result<()> {
         check.findings.insert(0, Finding::error("no-videos", message, advice));
         check.ok = false;
     }
+    // That is the disk's fault and not the recording's, so its files must stay.
+    if let Some(refusal) = check.refusal().filter(|refusal| refusal.code == "cannot-write") {
+        anyhow::bail!(refusal.clone());
+    }
     // The collector need not wait for the fingerprint, which reads every byte.
     sql!("UPDATE submissions SET check_json = $2 WHERE id = $1", id, json(&check)).run(&app.db).await?;
     let tx = if let Some(refusal) = check.refusal() {

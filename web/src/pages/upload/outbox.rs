@@ -1,0 +1,94 @@
+//! The files that were chosen, and the recordings that are on their way.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use shared::api::{NewSubmission, UNNAMED, find_recordings};
+use web_sys::File;
+
+use super::transfer::Transfer;
+
+#[derive(Clone)]
+pub struct Picked {
+    pub path: String,
+    pub file: File,
+}
+
+pub struct Recording {
+    pub name: String,
+    /// With their paths inside the recording.
+    pub files: Vec<Picked>,
+    /// Their places among all that were chosen.
+    pub indices: Vec<usize>,
+}
+
+impl Recording {
+    pub fn title(&self) -> String {
+        if self.name.is_empty() { UNNAMED.into() } else { self.name.clone() }
+    }
+
+    pub fn size(&self) -> u64 {
+        self.files.iter().map(|picked| picked.file.size() as u64).sum()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Outbox {
+    picked: RwSignal<Vec<Picked>, LocalStorage>,
+    pub transfers: RwSignal<Vec<Transfer>>,
+    /// Fires when the server's list of submissions has changed by our doing.
+    pub sent: Trigger,
+    /// One recording at a time, so that the first is checked and processed while the others travel.
+    pub turn: StoredValue<Arc<futures::lock::Mutex<()>>>,
+}
+
+impl Outbox {
+    pub fn new() -> Self {
+        let transfers = RwSignal::<Vec<Transfer>>::default();
+        window_event_listener(leptos::ev::beforeunload, move |event| {
+            if transfers.read_untracked().iter().any(Transfer::is_moving) {
+                event.prevent_default();
+            }
+        });
+        Self { picked: RwSignal::new_local(Vec::new()), transfers, sent: Trigger::new(), turn: StoredValue::default() }
+    }
+
+    /// Files add up, since a phone keeps videos and tables in different places. One of the same path takes the other's place.
+    pub fn add(self, new: Vec<Picked>) {
+        let paths: std::collections::BTreeSet<&str> = new.iter().map(|picked| picked.path.as_str()).collect();
+        self.picked.write().retain(|old| !paths.contains(old.path.as_str()));
+        self.picked.write().extend(new);
+    }
+
+    pub fn chosen(self) -> Vec<Recording> {
+        let picked = self.picked.read();
+        let found = find_recordings(&picked.iter().map(|picked| picked.path.clone()).collect::<Vec<_>>());
+        let recording = |found: shared::api::Found| {
+            let with_file = |(index, path): (usize, String)| (index, Picked { path, file: picked[index].file.clone() });
+            let (indices, files) = found.files.into_iter().map(with_file).unzip();
+            Recording { name: found.name, files, indices }
+        };
+        found.into_iter().map(recording).collect()
+    }
+
+    /// A calibration that others share stays.
+    pub fn leave_out(self, indices: &[usize]) {
+        let others = self.chosen().into_iter().filter(|recording| recording.indices != indices);
+        let kept: std::collections::BTreeSet<usize> = others.flat_map(|recording| recording.indices).collect();
+        self.picked.update(|picked| *picked = kept.iter().map(|&index| picked[index].clone()).collect());
+    }
+
+    pub fn send(self, about: NewSubmission) {
+        for recording in self.chosen() {
+            let transfer = Transfer::new(recording, about.clone());
+            self.transfers.write().push(transfer.clone());
+            transfer.start(self);
+        }
+        self.picked.write().clear();
+    }
+
+    pub fn forget(self, transfer: &Transfer) {
+        self.transfers.write().retain(|each| each.key != transfer.key);
+        self.sent.notify();
+    }
+}
