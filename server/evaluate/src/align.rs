@@ -13,8 +13,10 @@ use crate::track::{Track, angle_rad};
 use crate::truth::{BoardPoint, Truth, not_metres};
 use crate::{Estimate, Options};
 
-/// By default, a fit is taken only if it divides the misfit by this.
-const NEEDED_GAIN: f64 = 3.0;
+/// By default, a fit is taken only if it divides the misfit by this. The hand-eye transform has six numbers with
+/// which to soak up the episode's own error, and the clock one.
+const CLOCK_GAIN: f64 = 1.5;
+const HAND_EYE_GAIN: f64 = 3.0;
 /// Turns that fit worse than this do not fix the clock.
 const MOST_CLOCK_MISFIT: f64 = 0.1;
 
@@ -95,7 +97,7 @@ fn choose_clock(own: &Track<Pose>, truth: &Truth, choice: ClockChoice) -> Result
     let (matcher, shared) = (Matcher::new(own, &truth.head), Clock::default());
     let differs = |found: Clock| {
         own.span_s().iter().any(|&time_s| (found.reference_s(time_s) - time_s).abs() > LEAST_OFFSET_S)
-            && NEEDED_GAIN * matcher.misfit(found) < matcher.misfit(shared)
+            && CLOCK_GAIN * matcher.misfit(found) < matcher.misfit(shared)
     };
     match matcher.best().filter(|&found| matcher.misfit(found) < MOST_CLOCK_MISFIT) {
         Some(found) if choice == ClockChoice::Fit || differs(found) => Ok((found, Origin::Fitted)),
@@ -144,7 +146,7 @@ fn choose_hand_eye(
     const MISFIT_M: [f64; 2] = [0.5e-3, 30e-3];
     let misfit_m = |marker_from_head: &Pose| hand_eye::misfit_m(instants, marker_from_head).unwrap_or(0.0);
     let (solved, shared) = (hand_eye::solve(instants), Pose::identity());
-    let beats = |solved: &Pose, other: &Pose| misfit_m(other) > MISFIT_M[0].max(NEEDED_GAIN * misfit_m(solved));
+    let beats = |solved: &Pose, other: &Pose| misfit_m(other) > MISFIT_M[0].max(HAND_EYE_GAIN * misfit_m(solved));
     let mut warn = |code, message: &str, advice| findings.push(Finding::warning(code, message, advice));
     match (choice, solved) {
         (HandEyeChoice::Given(HandEye { marker_from_head }), _) => {
@@ -169,10 +171,11 @@ fn choose_hand_eye(
             );
             Ok((solved, Origin::Fitted))
         }
-        (HandEyeChoice::Auto, solved) => {
-            if solved.is_none() && misfit_m(&shared) > MISFIT_M[1] {
-                let message = "The markers' frame may not be the head's, and the head turns too little to tell.";
-                warn("hand-eye-unknown", message, "If it is another, give --hand-eye.");
+        (HandEyeChoice::Auto, _) => {
+            if misfit_m(&shared) > MISFIT_M[1] {
+                let message =
+                    "The reference moves unlike the episode, and the motion shows no transform that mends it.";
+                warn("truth-unlike", message, "Check that it is this recording's; give --clock-offset or --hand-eye.");
             }
             Ok((shared, Origin::Shared))
         }

@@ -12,8 +12,10 @@ use crate::truth::{Markers, TrueHand};
 struct Limits {
     /// Fingers that move less than this from row to row, relative to the hand, are frozen; live ones move ten times it.
     frozen_mm: f64,
-    /// For at least this many steps: any motion stops for one or two where it turns back.
-    frozen_steps: usize,
+    /// For this long, since any motion pauses where it turns back.
+    frozen_s: f64,
+    /// Or for at least this many steps, if they start or end with a step of this much: a pause sets in gently.
+    abrupt: (usize, f64),
     /// A second difference this many times the median of those around it is a spike.
     spike_ratio: f64,
     /// If it is at least this: beside a hand at rest, any start of motion is many times the median.
@@ -28,7 +30,8 @@ struct Limits {
 
 const LIMITS: Limits = Limits {
     frozen_mm: 0.02,
-    frozen_steps: 4,
+    frozen_s: 0.2,
+    abrupt: (3, 0.1),
     spike_ratio: 6.0,
     spike_mm: 3.0,
     baseline_rows: 15,
@@ -104,9 +107,14 @@ fn frozen(hand: &Track<TrueHand>) -> Vec<bool> {
         let as_one_body = Alignment::rigid(&before, &now)?;
         mean(before.iter().zip(&now).map(|(before, now)| 1e3 * (as_one_body.apply(before) - now).norm()))
     };
-    let mut marked: Vec<bool> =
-        (0..hand.values.len()).map(|row| step_mm(row).is_some_and(|mm| mm < LIMITS.frozen_mm)).collect();
-    runs(&marked, 1).into_iter().filter(|run| run.len() < LIMITS.frozen_steps).for_each(|run| marked[run].fill(false));
+    let steps_mm: Vec<Option<f64>> = (0..hand.values.len()).map(step_mm).collect();
+    let mut marked: Vec<bool> = steps_mm.iter().map(|step| step.is_some_and(|mm| mm < LIMITS.frozen_mm)).collect();
+    for run in runs(&marked, 1) {
+        let is_long = hand.times_s[run.end - 1] - hand.times_s[run.start - 1] >= LIMITS.frozen_s;
+        let mut edges_mm = [run.start - 1, run.end].into_iter().filter_map(|row| *steps_mm.get(row)?);
+        let is_abrupt = run.len() >= LIMITS.abrupt.0 && edges_mm.any(|mm| mm > LIMITS.abrupt.1);
+        marked[run].fill(is_long || is_abrupt);
+    }
     marked
 }
 

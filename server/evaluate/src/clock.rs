@@ -7,7 +7,7 @@ use shared::pose::Pose;
 use crate::track::{Track, angle_rad};
 
 /// Turns are measured over this long: enough to rise above noise, and short enough to tell instants apart.
-const WINDOW_S: f64 = 0.1;
+const WINDOW_S: f64 = 0.3;
 /// The spacing of the offsets that are all tried.
 const GRID_S: f64 = 0.02;
 /// No more turns than this are compared, however long the episode.

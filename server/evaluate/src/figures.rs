@@ -39,9 +39,9 @@ pub type Row = (&'static str, &'static str, usize);
 pub const HEAD_ROWS: &[Row] = &[
     ("posed", "Share of frames with a pose", 3),
     ("covered", "Share that the reference covers", 3),
-    ("ate_mm", "ATE, mm", 2),
+    ("ate_mm", "ATE, mm", 3),
     ("rotation_deg", "Rotation, °", 3),
-    ("rpe_1s_mm", "RPE over 1 s, mm", 2),
+    ("rpe_1s_mm", "RPE over 1 s, mm", 3),
     ("rpe_1s_deg", "RPE over 1 s, °", 3),
     ("fitted_scale", "Fitted scale (not applied)", 4),
 ];

@@ -1,5 +1,4 @@
-//! Bilinear resizing straight into part of a larger picture. It is on the path of every frame of a job, and
-//! FFmpeg's scaler takes several times as long.
+//! Bilinear resizing straight into part of a larger picture. It is on the path of every frame of a job.
 
 use vision::plane::Plane;
 
@@ -17,6 +16,16 @@ fn blend(first: u16, second: u16, weight: u16) -> u8 {
     ((first * (256 - weight) + second * weight + 128) >> 8) as u8
 }
 
+#[inline(always)]
+fn prefetch(row: &[u8]) {
+    #[cfg(target_arch = "x86_64")]
+    for cache_line in row.chunks(64) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: every x86-64 has the instruction, and it reads nothing that the program can see.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(cache_line.as_ptr().cast()) };
+    }
+}
+
 /// Fills `rows`, which are `size` in all, with the part of `source` that is `extent` pixels wide and high.
 /// That is a fraction more than the plane where halving dropped an odd row or column.
 pub fn resize<'a>(source: Plane, extent: [f32; 2], size: [usize; 2], rows: impl Iterator<Item = &'a mut [u8]>) {
@@ -24,15 +33,24 @@ pub fn resize<'a>(source: Plane, extent: [f32; 2], size: [usize; 2], rows: impl 
         return rows.zip(source.rows()).for_each(|(to, from)| to.copy_from_slice(from));
     }
     let (lefts, across) = taps(source.width, extent[0], size[0]);
-    let (tops, down) = taps(source.height, extent[1], size[1]);
+    let (mut tops, mut down) = taps(source.height, extent[1], size[1]);
+    // Most of the time goes in waiting for rows that are in no cache. Where they lie this close, the nearer will do.
+    if extent[1] >= 3.0 * size[1] as f32 {
+        tops.iter_mut().zip(&mut down).for_each(|(top, down)| *top += u16::from(std::mem::take(down) > 128));
+    }
+    let source_rows = |y: usize| {
+        let (top, down) = (usize::from(tops[y.min(size[1] - 1)]), down[y.min(size[1] - 1)]);
+        [top, top + usize::from(down > 0)].map(|row| source.row(row.min(source.height - 1)))
+    };
     // Long enough for any u16 index, which spares the gathering loop its bounds checks.
     let mut line = [0u8; u16::MAX as usize + 2];
     let mut pairs = vec![0u16; size[0]];
     pulp::Arch::new().dispatch(
         #[inline(always)]
         || {
-            for ((row, &top), &down) in rows.zip(&tops).zip(&down) {
-                let [upper, lower] = [0, 1].map(|step| source.row((usize::from(top) + step).min(source.height - 1)));
+            for (y, (row, &down)) in rows.zip(&down).enumerate() {
+                source_rows(y + 2).into_iter().for_each(prefetch);
+                let [upper, lower] = source_rows(y);
                 for ((out, &upper), &lower) in line.iter_mut().zip(upper).zip(lower) {
                     *out = blend(upper.into(), lower.into(), down);
                 }

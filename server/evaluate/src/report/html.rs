@@ -42,10 +42,11 @@ fn table(rows: &[[String; 3]]) -> String {
 
 fn plots(Scored { series, left_out, .. }: &Scored) -> String {
     const OURS: &str = "var(--ours)";
+    let end_s = series.times_s.last().copied().unwrap_or(0.0);
     let over_time = |values: Vec<Option<f64>>| series.times_s.iter().zip(values).map(|(&x, y)| Some([x, y?])).collect();
     let head = |title, error: fn(FrameError) -> f64| {
         let points = over_time(series.head.iter().map(|frame| frame.map(error)).collect());
-        Plot::over_time(title, vec![Line { label: "", colour: OURS.into(), points }], Vec::new())
+        Plot::over_time(title, end_s, vec![Line { label: "", colour: OURS.into(), points }], Vec::new())
     };
     let path = |label, colour: &str, which: usize| {
         let points = series.head.iter().map(|frame| frame.map(|frame| frame.positions[which].xy().into()));
@@ -57,7 +58,7 @@ fn plots(Scored { series, left_out, .. }: &Scored) -> String {
         let line = Line { label: "", colour: format!("rgb({red},{green},{blue})"), points };
         let spans = left_out.iter().filter(|span| span.side == side).map(|span| [span.first_s, span.last_s]);
         let title = ["Left hand's mean joint error, mm", "Right hand's mean joint error, mm"][side as usize];
-        Plot::over_time(title, vec![line], spans.collect())
+        Plot::over_time(title, end_s, vec![line], spans.collect())
     };
     let plots = [
         Plot::map(

@@ -18,17 +18,17 @@ pub struct Plot {
     lines: Vec<Line>,
     /// Of x: what the audit left out.
     shaded: Vec<[f64; 2]>,
-    /// Both axes have one scale; else y starts at zero.
-    is_map: bool,
+    /// Where time ends, and then both axes start at zero; `None` for a map, whose axes have one scale.
+    end_s: Option<f64>,
 }
 
 impl Plot {
-    pub fn over_time(title: &'static str, lines: Vec<Line>, shaded: Vec<[f64; 2]>) -> Self {
-        Self { title, lines, shaded, is_map: false }
+    pub fn over_time(title: &'static str, end_s: f64, lines: Vec<Line>, shaded: Vec<[f64; 2]>) -> Self {
+        Self { title, lines, shaded, end_s: Some(end_s) }
     }
 
     pub fn map(title: &'static str, lines: Vec<Line>) -> Self {
-        Self { title, lines, shaded: Vec::new(), is_map: true }
+        Self { title, lines, shaded: Vec::new(), end_s: None }
     }
 
     /// `None` if there is nothing to plot.
@@ -50,7 +50,7 @@ impl Plot {
         let keys = self.lines.iter().filter(|line| !line.label.is_empty());
         let mut note: String =
             keys.map(|line| format!("<b style='color:{}'>━</b> {} ", line.colour, line.label)).collect();
-        note += if self.is_map { "" } else { "by seconds" };
+        note += if self.end_s.is_none() { "" } else { "by seconds" };
         note += if self.shaded.is_empty() { "" } else { "; shaded: left out by the audit" };
         let ([width, height], title) = (SIZE, self.title);
         Some(format!(
@@ -65,8 +65,7 @@ impl Plot {
             Some([values.clone().reduce(f64::min)?, values.reduce(f64::max)?])
         };
         let (x, y) = (along(0)?, along(1)?);
-        if !self.is_map {
-            let end_s = self.shaded.iter().fold(x[1], |end_s, span| end_s.max(span[0]));
+        if let Some(end_s) = self.end_s {
             return Some([[0.0, end_s.max(1e-3)], [0.0, (1.05 * y[1]).max(1e-3)]]);
         }
         let sides = [AREA[2] - AREA[0], AREA[3] - AREA[1]];

@@ -31,8 +31,13 @@ impl Rows {
     /// Each of `wanted` lists the titles that a column may have, the usual one first.
     pub fn columns(&self, wanted: &[&str]) -> Result<Vec<usize>, Finding> {
         let header: Vec<Vec<String>> = self.table.titles().collect();
+        // With or without a unit after it.
+        let has = |title: &str, titles: &str| {
+            is_one_of(title, titles)
+                || title.split_once([' ', '(', '[']).is_some_and(|(name, _)| is_one_of(name, titles))
+        };
         let find = |titles: &&str| {
-            let found = header.iter().find_map(|row| row.iter().position(|title| is_one_of(title, titles)));
+            let found = header.iter().find_map(|row| row.iter().position(|title| has(title, titles)));
             found.ok_or_else(|| invalid(self.name(), format!("it has no column titled {}", usual(titles))))
         };
         wanted.iter().map(find).collect()
