@@ -109,7 +109,7 @@ impl DataSet<'_> {
             **Mask with the `_valid` features.** What is missing holds zeros, and is left out of the statistics.\n\
             `meta/about/` has each episode's name, calibration and hand model.\n\n\
             | Feature | Meaning |\n|---|---|\n| `stamp_ns` | when the frame was taken, by the rig's clock |\n\
-            | `{STATE}camN_valid` | false where the camera dropped the frame, and the last picture is repeated |\n{features}"
+            | `{STATE}camN_valid` | false where a dropped picture is replaced by the last |\n{features}"
         )
     }
 }

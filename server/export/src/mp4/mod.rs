@@ -11,6 +11,9 @@ use shared::hand::{JOINT_PARENTS, Side};
 use shared::pose::Pose;
 use shared::rig::Camera;
 use video::{Canvas, Settings, VideoFile};
+use vision::colour::Encoding;
+use vision::image::Image;
+use vision::plane::PlaneBuffer;
 
 use crate::about::hand_rgb;
 use crate::take::{Sample, Take, VIDEO};
@@ -22,14 +25,14 @@ pub fn write(take: &Take, camera: Option<usize>, path: &Path) -> Result<(), Find
     let view = View { camera: manifest.rig.camera(index)?, quarter_turns: manifest.quarter_turns(index) };
     let settings = Settings { key_interval: manifest.review.frame_rate_hz as usize, ..VIDEO };
     let mut file = VideoFile::create(path, view.size_px(), manifest.review.frame_rate_hz, settings)?;
-    let (mut dropped_stamps, mut last_picture) = (take.dropped_stamps(), None);
+    let ([width, height], mut dropped_stamps) = (view.size_px().map(|side| side as usize), take.dropped_stamps());
+    let mut picture = Image::new(PlaneBuffer::new(width, height), Encoding::JPEG);
     take.for_each_picture(&take.source()?, &[index], |sample, pictures| {
         dropped_stamps(sample.frame.stamp_ns).iter().try_for_each(|_| file.push().map(drop))?;
-        last_picture = pictures.images[index]
-            .as_ref()
-            .map(|image| video::turned(image, view.quarter_turns))
-            .or(last_picture.take());
-        last_picture.iter().for_each(|image| file.canvas.copy(image));
+        if let Some(image) = &pictures.images[index] {
+            picture = video::turned(image, view.quarter_turns);
+        }
+        file.canvas.copy(&picture);
         view.draw(&mut file.canvas, sample);
         file.push().map(drop)
     })?;
@@ -37,7 +40,7 @@ pub fn write(take: &Take, camera: Option<usize>, path: &Path) -> Result<(), Find
     about["mp4"] = serde_json::json!({
         "camera": index,
         "clockwise_quarter_turns": view.quarter_turns,
-        "marks": "In each hand's bottom corner: a disc where it is measured, a ring where bridged, a cross where missing.",
+        "marks": "In each hand's bottom corner: a disc if measured, a ring if bridged, a cross if missing.",
     });
     file.set_comment(&about.to_string());
     file.finish()

@@ -229,14 +229,11 @@ fn a_reference_as_a_spreadsheet_saves_it_scores_the_same_and_a_wrong_one_is_refu
     let folder = Mocap { scene: Synthetic { frame_count: 90, ..Mocap::exact().scene }, ..Mocap::exact() }.write();
     let (clean, hands) = (scored(&mut evaluate(&folder)), folder.path().join("truth/hands.csv"));
     edit(&hands, |text| {
-        format!(
-            "\u{feff}Take 3\r\n\r\n{}",
-            text.to_uppercase().replace(',', ";").replace('.', ",").replace('\n', "\r\n")
-        )
+        format!("\u{feff}Take 3\r\n{}", text.to_uppercase().replace(',', ";").replace('.', ",").replace('\n', "\r\n"))
     });
     assert_eq!(scored(&mut evaluate(&folder)), clean);
     edit(&hands, |text| text.replacen("RIGHT", "BOTH", 1));
-    assert!(refuse(&mut evaluate(&folder)).contains("hands.csv cannot be read: in line 5, \"BOTH\""));
+    assert!(refuse(&mut evaluate(&folder)).contains("hands.csv cannot be read: in line 4, \"BOTH\""));
     fs::remove_file(hands).unwrap();
     let in_mm = |(column, cell): (usize, &str)| {
         if (1..4).contains(&column) { format!("{cell}e3 ") } else { format!("{cell} ") }

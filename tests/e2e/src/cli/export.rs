@@ -7,6 +7,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
+use shared::episode::Manifest;
 use shared::lens::{Lens, LensModel};
 use shared::rig::Rig;
 use synthetic::Synthetic;
@@ -53,6 +54,12 @@ fn names(folder: &Path) -> Vec<String> {
     let mut names: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name()).collect();
     names.sort();
     names.into_iter().map(|name| name.into_string().unwrap()).collect()
+}
+
+/// In grey, after one of FFmpeg's filters.
+fn first_frame(folder: &TempDir, file: &str, filter: &str) -> Vec<u8> {
+    let arguments = format!("-v error -i {file} -vf {filter} -frames:v 1 -f rawvideo -pix_fmt gray -");
+    Command::new("ffmpeg").current_dir(folder).args(arguments.split(' ')).output().unwrap().stdout
 }
 
 fn tracks_only(frame_count: usize) -> Synthetic {
@@ -139,6 +146,27 @@ fn mp4_has_the_hands_where_opencv_projects_them() {
     round_trip(&Synthetic { rig: Rig::example([640, 520]), ..Synthetic::new(216) }, "mp4", "out.mp4");
 }
 
+#[test]
+fn mp4_is_upright_however_the_camera_was_worn() {
+    let (folder, scene) = (reviewed(&Synthetic::new(2), &json!({})), Synthetic::new(2));
+    succeed(&mut export(&folder, "mp4", "plain.mp4"));
+    let turns = [
+        ([-1.0, 0.0, 0.0], "transpose=clock"),
+        ([0.0, 1.0, 0.0], "hflip,vflip"),
+        ([1.0, 0.0, 0.0], "transpose=cclock"),
+    ];
+    for (index, (up, filter)) in turns.into_iter().enumerate() {
+        let manifest = Manifest { up_in_head: up.into(), ..scene.manifest() };
+        fs::write(folder.path().join("episode/episode.json"), json!(manifest).to_string()).unwrap();
+        succeed(&mut export(&folder, "mp4", &format!("{index}.mp4")));
+        let (found, wanted) =
+            (first_frame(&folder, &format!("{index}.mp4"), "null"), first_frame(&folder, "plain.mp4", filter));
+        // Only the marks in the corners differ: they stay at the bottom.
+        let unlike = found.iter().zip(&wanted).filter(|(a, b)| a.abs_diff(**b) > 30).count();
+        assert!(found.len() == 320 * 260 && unlike < 450, "{filter}: {unlike}");
+    }
+}
+
 /// LeRobot's own reader is too big for every run: `./run lerobot` has it.
 #[test]
 fn lerobot_has_an_episode_for_each_clip_and_refuses_mixed_rigs() {
@@ -210,8 +238,7 @@ fn a_frame_is_saved_at_full_size() {
         command
     };
     succeed(&mut frame("37"));
-    let to_grey = "-v error -i f.jpg -f rawvideo -pix_fmt gray -".split(' ');
-    let grey = Command::new("ffmpeg").current_dir(&folder).args(to_grey).output().unwrap().stdout;
+    let grey = first_frame(&folder, "f.jpg", "null");
     assert_eq!(grey.len(), 320 * 260);
     assert_eq!(synthetic::read_number(|[x, y]| grey[(y * 260.0) as usize * 320 + (x * 320.0) as usize].into()), 37);
     assert!(refuse(&mut frame("50")).contains("0 to 49"));
