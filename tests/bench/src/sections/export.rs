@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 
 use crate::context::Bench;
 use crate::timing::Cost;
@@ -9,8 +10,10 @@ use crate::timing::Cost;
 const FORMATS: [&str; 8] = ["csv", "tum", "npz", "gltf", "colmap", "mp4", "mcap", "lerobot"];
 
 pub fn run(bench: &mut Bench) -> anyhow::Result<()> {
-    let (usual, short) = (bench.episode("rendered/workbench")?.0, bench.episode("rendered/sample")?.0);
-    let out = bench.scratch("export");
+    let (usual, short, out) = (bench.episode("rendered/workbench")?.0, bench.scratch("short"), bench.scratch("export"));
+    // Half a second of each: what would pile up does so by the episode.
+    e2e::succeed(Command::new("cp").arg("-r").arg(bench.episode("rendered/sample")?.0).arg(&short));
+    fs::write(short.join("review.json"), r#"{"trim": {"start": 0, "end": 30}}"#)?;
     for format in FORMATS {
         let (cost, size_mb) = export(&usual, 1, format, &out)?;
         bench.record(&format!("workbench {format}"), cost.figures().into_iter().chain([("size_mb", size_mb)]));
