@@ -1,3 +1,4 @@
+use std::io::Write;
 use std::path::PathBuf;
 
 use episode::Aside;
@@ -57,7 +58,7 @@ impl Evaluate {
         if let Some(path) = &self.html {
             Aside::write(path, report::html(&evaluation).as_bytes())?;
         }
-        println!("{}", if self.json { serde_json::to_string(&evaluation)? } else { report::text(&evaluation) });
-        Ok(())
+        let text = if self.json { serde_json::to_string(&evaluation)? } else { report::text(&evaluation) };
+        Ok(std::io::stdout().write_all((text + "\n").as_bytes())?)
     }
 }
