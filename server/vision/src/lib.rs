@@ -4,6 +4,7 @@ pub mod align;
 pub mod colour;
 pub mod image;
 pub mod plane;
+pub mod simd;
 pub mod solve;
 pub mod statistics;
 pub mod triangulate;

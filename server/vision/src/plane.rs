@@ -1,5 +1,7 @@
 //! One 8-bit channel of a picture, borrowed or owned. Pixel centres are at whole numbers.
 
+use crate::simd::vectorised;
+
 #[derive(Clone, Copy)]
 pub struct Plane<'a> {
     pub data: &'a [u8],
@@ -35,11 +37,11 @@ impl<'a> Plane<'a> {
         upper + (lower - upper) * down
     }
 
-    /// [`Self::sample`] at many points, but NaN outside the plane. Call it inside `pulp::Arch::dispatch`: only the
+    /// [`Self::sample`] at many points, but NaN outside the plane. Call it inside [`vectorised`]: only the
     /// reading of the bytes is then left scalar.
     #[inline(always)]
     pub fn sample_all(&self, xs: &[f32], ys: &[f32], values: &mut [f32]) {
-        const BATCH: usize = 64;
+        const BATCH: usize = 128;
         let (right, bottom) = (self.width as f32 - 1.0, self.height as f32 - 1.0);
         let inside = |x: f32, y: f32| (x >= -0.5) & (x <= right + 0.5) & (y >= -0.5) & (y <= bottom + 0.5);
         if self.width < 2 || self.height < 2 {
@@ -48,32 +50,35 @@ impl<'a> Plane<'a> {
             }
             return;
         }
-        let (mut corners, mut across, mut down) = ([0u32; BATCH], [0f32; BATCH], [0f32; BATCH]);
+        // Loops over whole batches have no scalar tail.
+        let ([mut across, mut down, mut samples], mut corners) = ([[0f32; BATCH]; 3], [0u32; BATCH]);
         for ((values, xs), ys) in values.chunks_mut(BATCH).zip(xs.chunks(BATCH)).zip(ys.chunks(BATCH)) {
-            for (i, (&x, &y)) in (0..BATCH).zip(xs.iter().zip(ys)) {
-                let ((left, dx), (top, dy)) = (cell(x, right), cell(y, bottom));
+            across[..xs.len()].copy_from_slice(xs);
+            down[..ys.len()].copy_from_slice(ys);
+            for i in 0..BATCH {
+                let ((left, dx), (top, dy)) = (cell(across[i], right), cell(down[i], bottom));
                 corners[i] = top * self.stride as u32 + left;
-                (across[i], down[i]) = (if inside(x, y) { dx } else { f32::NAN }, dy);
+                (across[i], down[i]) = (if inside(across[i], down[i]) { dx } else { f32::NAN }, dy);
             }
             // Each index gives way to the four bytes that it points at.
             for corner in &mut corners[..values.len()] {
-                let square = &self.data[*corner as usize..][..self.stride + 2];
-                let pair = |at: usize| u32::from(u16::from_le_bytes([square[at], square[at + 1]]));
-                *corner = pair(0) | pair(self.stride) << 16;
+                let pair = |at: usize| u16::from_le_bytes(self.data[at..at + 2].try_into().unwrap_or_default());
+                *corner = u32::from(pair(*corner as usize)) | u32::from(pair(*corner as usize + self.stride)) << 16;
             }
-            for (i, value) in (0..BATCH).zip(values) {
+            for i in 0..BATCH {
                 let byte = |shift: u32| (corners[i] >> shift & 255) as i32 as f32;
                 let upper = byte(0) + (byte(8) - byte(0)) * across[i];
                 let lower = byte(16) + (byte(24) - byte(16)) * across[i];
-                *value = upper + (lower - upper) * down[i];
+                samples[i] = upper + (lower - upper) * down[i];
             }
+            values.copy_from_slice(&samples[..values.len()]);
         }
     }
 
     /// Each pixel the mean of four; see [`to_level`] for where they lie.
     pub fn halved(&self) -> PlaneBuffer {
         let mut half = PlaneBuffer::new(self.width / 2, self.height / 2);
-        pulp::Arch::new().dispatch(
+        vectorised(
             #[inline(always)]
             || {
                 for (y, out) in half.data.chunks_exact_mut(half.width.max(1)).enumerate() {

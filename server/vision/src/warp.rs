@@ -4,6 +4,7 @@ use shared::lens::Pixel;
 
 use crate::image::Image;
 use crate::plane::{Plane, PlaneBuffer, to_level, whole};
+use crate::simd::vectorised;
 
 /// The map is evaluated this many output pixels apart and interpolated between. For a lens the error of
 /// that is a few hundredths of a pixel.
@@ -51,13 +52,15 @@ impl Warp {
         let (nodes, down) = (&self.grid[y / GRID_STEP * self.columns..], (y % GRID_STEP) as f32 / GRID_STEP as f32);
         for (axis, source) in source.iter_mut().enumerate() {
             source.resize((self.columns - 1) * GRID_STEP, 0.0);
-            let node = |column: usize| {
-                let (upper, lower) = (nodes[column][axis], nodes[column + self.columns][axis]);
-                upper + (lower - upper) * down
-            };
-            for (column, cell) in source.as_chunks_mut::<GRID_STEP>().0.iter_mut().enumerate() {
-                let (start, step) = (node(column), (node(column + 1) - node(column)) / GRID_STEP as f32);
-                *cell = std::array::from_fn(|across| start + step * across as f32);
+            let mut along = nodes
+                .iter()
+                .zip(&nodes[self.columns..])
+                .map(|(upper, lower)| upper[axis] + (lower[axis] - upper[axis]) * down);
+            let mut start = along.next().unwrap_or(f32::NAN);
+            for (cell, end) in source.as_chunks_mut::<GRID_STEP>().0.iter_mut().zip(along) {
+                let step = (end - start) / GRID_STEP as f32;
+                *cell = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0].map(|across| start + step * across);
+                start = end;
             }
         }
     }
@@ -66,7 +69,7 @@ impl Warp {
     /// `plane` is the source halved `level` times.
     pub fn fill(&self, output: &mut [f32], first_row: usize, plane: Plane, level: usize) {
         let mut source = [Vec::new(), Vec::new()];
-        pulp::Arch::new().dispatch(
+        vectorised(
             #[inline(always)]
             || {
                 for (y, row) in output.chunks_exact_mut(self.width.max(1)).enumerate() {
@@ -84,7 +87,7 @@ impl Warp {
         let mut values = vec![0.0; self.width * GRID_STEP];
         for (strip, codes) in output.data.chunks_mut(values.len().max(1)).enumerate() {
             self.fill(&mut values[..codes.len()], strip * GRID_STEP, plane, level);
-            pulp::Arch::new().dispatch(
+            vectorised(
                 #[inline(always)]
                 || {
                     for (code, value) in codes.iter_mut().zip(&values) {
