@@ -3,21 +3,23 @@
 use std::ops::Range;
 
 use vision::image::Image;
+use vision::simd::vectorised;
 use vision::warp::Warp;
 
-/// Rows of NaN above and below the values. A shift of up to this much stays inside the buffer.
-const BORDER_ROWS: usize = 24;
+use crate::aligned::Aligned;
 
-#[derive(Clone)]
+/// Rows of NaN above and below the values, as many as the furthest neighbour that is read.
+const BORDER_ROWS: usize = 8;
+
 pub struct Field {
-    padded: Vec<f32>,
+    padded: Aligned<f32>,
     pub width: usize,
     pub height: usize,
 }
 
 impl Field {
     pub fn unknown(width: usize, height: usize) -> Self {
-        Self { padded: vec![f32::NAN; width * (height + 2 * BORDER_ROWS)], width, height }
+        Self { padded: Aligned::filled(f32::NAN, width * (height + 2 * BORDER_ROWS)), width, height }
     }
 
     /// Some rows of a picture's luma through a warp.
@@ -25,6 +27,20 @@ impl Field {
         let mut field = Self::unknown(warp.size()[0], rows.len());
         warp.fill(field.values_mut(), rows.start, image.level(level), level);
         field
+    }
+
+    pub fn cropped(&self, columns: Range<usize>) -> Self {
+        let mut part = Self::unknown(columns.len(), self.height);
+        part.rows_mut().zip(self.rows()).for_each(|(part, row)| part.copy_from_slice(&row[columns.clone()]));
+        part
+    }
+
+    /// Smooths by 1, 2, 1 along both axes.
+    pub fn blur(&mut self) {
+        let weighted = |[before, own, after]: [f32; 3]| 0.25 * (before + after) + 0.5 * own;
+        let mut across = Self::unknown(self.width, self.height);
+        across.set(self.across(), weighted);
+        self.set([-1, 0, 1].map(|down| across.shifted(0, down)), weighted);
     }
 
     pub fn values(&self) -> &[f32] {
@@ -35,8 +51,8 @@ impl Field {
         &mut self.padded[BORDER_ROWS * self.width..][..self.width * self.height]
     }
 
-    pub fn row(&self, y: usize) -> &[f32] {
-        &self.values()[y * self.width..][..self.width]
+    pub fn rows(&self) -> impl Iterator<Item = &[f32]> {
+        self.values().chunks_exact(self.width)
     }
 
     pub fn rows_mut(&mut self) -> impl Iterator<Item = &mut [f32]> {
@@ -50,78 +66,47 @@ impl Field {
         &self.padded[start as usize..][..self.width * self.height]
     }
 
-    /// A field of this size, each pixel a function of that pixel in all `inputs`.
+    /// For each pixel: its left neighbour, itself and its right neighbour.
+    pub fn across(&self) -> [&[f32]; 3] {
+        [-1, 0, 1].map(|right| self.shifted(right, 0))
+    }
+
+    /// Each pixel becomes a function of that pixel in all `inputs`.
     #[inline(always)]
-    pub fn like<const N: usize>(&self, inputs: [&[f32]; N], function: impl Fn([f32; N]) -> f32) -> Self {
-        let mut field = Self::unknown(self.width, self.height);
-        combine(field.values_mut(), inputs, function);
-        field
-    }
-
-    /// Each pixel the mean of `TAPS` by `TAPS` pixels, `step` apart, of those that have a value and lie on its own
-    /// surface: within `gap` of it in `guide`.
-    pub fn mean_on_surface<const TAPS: usize>(&self, guide: &Field, step: isize, gap: f32) -> Self {
-        self.mean_along::<TAPS>(guide, [step, 0], gap).mean_along::<TAPS>(guide, [0, step], gap)
-    }
-
-    fn mean_along<const TAPS: usize>(&self, guide: &Field, [right, down]: [isize; 2], gap: f32) -> Self {
-        let mut means = Self::unknown(self.width, self.height);
-        let offsets: [isize; TAPS] = std::array::from_fn(|tap| tap as isize - TAPS as isize / 2);
-        let [values, guides] = [self, guide].map(|field| offsets.map(|by| field.shifted(by * right, by * down)));
-        vectorised(
-            #[inline(always)]
-            || mean_of_taps(means.values_mut(), values, guides, gap),
-        );
-        means
+    pub fn set<const N: usize>(&mut self, inputs: [&[f32]; N], function: impl Fn([f32; N]) -> f32) {
+        combine(self.values_mut(), inputs, function);
     }
 }
 
-#[inline(always)]
-fn mean_of_taps<const TAPS: usize>(means: &mut [f32], values: [&[f32]; TAPS], guides: [&[f32]; TAPS], gap: f32) {
-    let (values, guides) = (cut(values, means.len()), cut(guides, means.len()));
-    for i in 0..means.len() {
-        let (mut sum, mut count) = (0.0, 0.0);
-        for tap in 0..TAPS {
-            let value = values[tap][i];
-            let counts = ((guides[tap][i] - guides[TAPS / 2][i]).abs() < gap) & !value.is_nan();
-            sum += if counts { value } else { 0.0 };
-            count += if counts { 1.0 } else { 0.0 };
-        }
-        means[i] = sum / count;
-    }
-}
-
-/// Runs `work`, which must be `#[inline(always)]`, with the widest vector instructions that this CPU has.
-#[inline(always)]
-pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
-    pulp::Arch::new().dispatch(work)
-}
-
-/// Each output a function of the same place in all `inputs`.
+/// Each output becomes a function of the same place in all `inputs`.
 #[inline(always)]
 pub fn combine<const N: usize, T>(outputs: &mut [T], inputs: [&[f32]; N], function: impl Fn([f32; N]) -> T) {
-    #[inline(always)]
-    fn apply<const N: usize, T>(outputs: &mut [T], inputs: [&[f32]; N], function: impl Fn([f32; N]) -> T) {
-        let inputs = cut(inputs, outputs.len());
-        for i in 0..outputs.len() {
-            let mut values = [0.0; N];
-            for input in 0..N {
-                values[input] = inputs[input][i];
-            }
-            outputs[i] = function(values);
-        }
-    }
     vectorised(
         #[inline(always)]
-        || apply(outputs, inputs, function),
+        move || {
+            let inputs = cut(inputs, outputs.len());
+            for (index, output) in (0..outputs.len()).zip(outputs) {
+                *output = function(at(inputs, index));
+            }
+        },
     );
 }
 
-/// With their lengths known to be equal, the compiler drops the bounds checks.
+/// With their lengths known to be equal, the compiler drops the bounds checks that would keep a loop scalar.
 #[inline(always)]
-fn cut<const N: usize>(mut slices: [&[f32]; N], length: usize) -> [&[f32]; N] {
+pub fn cut<const N: usize>(mut slices: [&[f32]; N], length: usize) -> [&[f32]; N] {
     for slice in &mut slices {
         *slice = &slice[..length];
     }
     slices
+}
+
+/// As `map` would, which is not always inlined.
+#[inline(always)]
+pub fn at<const N: usize>(slices: [&[f32]; N], index: usize) -> [f32; N] {
+    let mut values = [0.0; N];
+    for input in 0..N {
+        values[input] = slices[input][index];
+    }
+    values
 }

@@ -1,12 +1,29 @@
 //! Depth for a whole picture of the middle camera.
 
+use std::sync::OnceLock;
+
+use nalgebra::Vector3;
+use rayon::prelude::*;
 use shared::finding::Finding;
+use shared::lens::Pixel;
 use shared::rig::{Camera, Rig};
 use vision::image::Image;
 
 use crate::fuse::{RangeMap, measure};
 use crate::matcher::Matcher;
 use crate::rectify::{Pair, Target};
+use crate::settings::RECTIFYING;
+
+/// A hand is seldom closer to the face, and the search grows as this shrinks.
+const NEAREST_M: f64 = 0.16;
+/// No head is wider. With more, most of a room would lie nearer than the search reaches, and match falsely.
+const MOST_BASELINE_M: f64 = 0.3;
+/// In each pair's rectified picture: 0.2° a pixel for a fisheye. Finer gains nothing on compressed video.
+const RECTIFIED_PIXELS: f64 = 8e5;
+/// Below this the map from the result's pixels to the rectified ones is too coarse.
+const LEAST_WIDTH_PX: u32 = 128;
+/// Along each side of the picture.
+const PROBES: u32 = 64;
 
 /// A rig's pairs, rectified once for any number of frames.
 pub struct WholeFrame {
@@ -16,26 +33,42 @@ pub struct WholeFrame {
     pub camera: Camera,
     /// Each with its partner's place in the rig.
     pairs: Vec<(usize, Pair)>,
+    rays: OnceLock<Vec<Vector3<f32>>>,
 }
 
 impl WholeFrame {
-    pub fn new(rig: &Rig) -> Self {
+    /// The result is on MID's own grid, or on that grid shrunk to `width_px`.
+    pub fn new(rig: &Rig, width_px: Option<u32>) -> Result<Self, Finding> {
         let middle = rig.middle();
-        let camera = rig.cameras[middle].clone();
-        let target = Target {
-            size: camera.size_px.map(|side| side as usize),
-            direction: &|pixel| camera.direction(&pixel),
-            nearest_m: 0.16,
-            px_per_rad: 283.0,
-            most_pixels: 1e7,
-            round: false,
+        let reference = rig.cameras.get(middle).ok_or_else(no_pair)?;
+        let [own_width, own_height] = reference.size_px;
+        let width = width_px.map_or(own_width, |width| width.max(LEAST_WIDTH_PX).min(own_width));
+        let height = (f64::from(own_height) * f64::from(width) / f64::from(own_width)).round().max(1.0) as u32;
+        let camera = reference.resized([width, height]);
+        let along = |side: u32, probe: u32| f64::from(side) * f64::from(probe) / f64::from(PROBES - 1) - 0.5;
+        let pair = |(partner, other)| {
+            let target = Target {
+                size: [width as usize, height as usize],
+                direction: &|pixel| camera.direction(&pixel),
+                probes: (0..PROBES * PROBES)
+                    .map(|i| Pixel::new(along(width, i % PROBES), along(height, i / PROBES)))
+                    .collect(),
+                nearest_m: NEAREST_M,
+                pixels: RECTIFIED_PIXELS,
+            };
+            Some((partner, Pair::new([reference, other], &target)?))
         };
-        let pair = |(partner, _)| Some((partner, Pair::new([&rig.cameras[middle], &rig.cameras[partner]], &target)?));
-        let pairs = rig.neighbours(middle).into_iter().filter_map(pair).collect();
-        Self { middle, camera, pairs }
+        let close = |(_, other): &(usize, &Camera)| (other.centre() - reference.centre()).norm() <= MOST_BASELINE_M;
+        let pairs: Vec<_> = rig.cameras.par_iter().enumerate().filter(close).filter_map(pair).collect();
+        if pairs.is_empty() { Err(no_pair()) } else { Ok(Self { middle, camera, pairs, rays: OnceLock::new() }) }
     }
 
-    /// `images` are in the rig's order.
+    /// The places in the rig of the cameras that MID is matched with.
+    pub fn partners(&self) -> impl Iterator<Item = usize> {
+        self.pairs.iter().map(|(partner, _)| *partner)
+    }
+
+    /// `images` are in the rig's order. A pair that lacks a picture is left out; with none left, all is unknown.
     pub fn measure(&self, images: &[Option<Image>], matcher: &Matcher) -> Result<RangeMap, Finding> {
         let image = |camera: usize| images.get(camera)?.as_ref();
         let pairs: Vec<_> = self
@@ -45,4 +78,25 @@ impl WholeFrame {
             .collect();
         measure(self.camera.size_px.map(|side| side as usize), &pairs, matcher)
     }
+
+    /// The unit direction of each pixel of the result, in the head's frame; zero outside the lens's field.
+    pub fn rays(&self) -> &[Vector3<f32>] {
+        self.rays.get_or_init(|| {
+            let [width, height] = self.camera.size_px;
+            let pixels =
+                (0..width * height).map(|index| Pixel::new(f64::from(index % width), f64::from(index / width)));
+            pixels.map(|pixel| self.camera.direction(&pixel).unwrap_or_default().cast()).collect()
+        })
+    }
+}
+
+fn no_pair() -> Finding {
+    let [least_mm, most_mm] = [RECTIFYING.least_baseline_m, MOST_BASELINE_M].map(|baseline_m| baseline_m * 1e3);
+    Finding::error(
+        "no-stereo-pair",
+        format!(
+            "No camera {least_mm} to {most_mm} mm from the main camera shares its view, so depth cannot be measured."
+        ),
+        "Check the cameras' positions with `megovista check`: a calibration gives them in metres.",
+    )
 }

@@ -4,10 +4,15 @@ use rayon::prelude::*;
 use shared::finding::Finding;
 use vision::image::Image;
 use vision::plane::cell;
+use vision::simd::vectorised;
 
-use crate::field::{Field, combine, vectorised};
+use crate::field::{Field, combine};
 use crate::matcher::{Matcher, Matches};
 use crate::rectify::Pair;
+use crate::settings::FUSING;
+
+/// Rows are read this many pixels at a time: loops over whole batches have no scalar tail.
+const BATCH: usize = 64;
 
 /// Distance along each ray of a picture, row after row.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,7 +35,6 @@ struct Measured<'a> {
 }
 
 /// One row of the target.
-#[derive(Clone)]
 struct Row {
     nearness_per_m: Vec<f32>,
     /// 0 where there is nothing.
@@ -38,6 +42,7 @@ struct Row {
     pixel_per_m: Vec<f32>,
 }
 
+/// Matches each pair's two pictures, and gives the range along each ray of the target, which is of `size`.
 pub fn measure(size: [usize; 2], pairs: &[(&Pair, [&Image; 2])], matcher: &Matcher) -> Result<RangeMap, Finding> {
     let measured: Vec<Measured> = pairs
         .par_iter()
@@ -45,21 +50,22 @@ pub fn measure(size: [usize; 2], pairs: &[(&Pair, [&Image; 2])], matcher: &Match
         .collect::<Result<_, Finding>>()?;
     let [width, height] = size;
     let mut map = RangeMap { size, range_m: vec![0.0; width * height], confidence: vec![0.0; width * height] };
-    let least = 0.2;
-    let (agree, against) = (1.0, 0.7);
-    let blank = Row { nearness_per_m: vec![0.0; width], confidence: vec![0.0; width], pixel_per_m: vec![1.0; width] };
+    let least = FUSING.least_confidence;
     let rows = map.range_m.par_chunks_mut(width).zip(map.confidence.par_chunks_mut(width)).enumerate();
     rows.for_each_init(
-        || (blank.clone(), blank.clone(), [Vec::new(), Vec::new()]),
+        || (Row::new(width), Row::new(width), [Vec::new(), Vec::new()]),
         |(fused, row, places), (y, (range_m, confidence))| {
+            // Every row starts alike, or rounding would depend on which rows a thread had before.
+            fused.nearness_per_m.fill(0.0);
             fused.confidence.fill(0.0);
+            fused.pixel_per_m.fill(0.0);
             for measured in &measured {
                 vectorised(
                     #[inline(always)]
                     || {
                         measured.pair.from_target.source_row(y, places);
                         measured.read(places, row);
-                        fused.absorb(row, agree, against);
+                        fused.absorb(row);
                     },
                 );
             }
@@ -85,7 +91,11 @@ impl<'a> Measured<'a> {
                         let parallax_px = infinity - *value;
                         let tangent = tangent(parallax_px * rad_per_px);
                         let nearness = tangent / (baseline_m * (cosine + sine * tangent));
-                        *value = if (parallax_px > 1.0) & (nearness > 0.0) { nearness } else { f32::NAN };
+                        *value = if (parallax_px > FUSING.least_parallax_px) & (nearness > 0.0) {
+                            nearness
+                        } else {
+                            f32::NAN
+                        };
                     }
                 }
             },
@@ -100,49 +110,68 @@ impl<'a> Measured<'a> {
         let (width, nearness, confidence) =
             (self.confidence.width, self.nearness_per_m.values(), self.confidence.values());
         let (right, bottom) = ((width - 1) as f32, (self.confidence.height - 1) as f32);
-        for (i, (&x, &y)) in xs.iter().zip(ys).enumerate().take(row.confidence.len()) {
-            row.confidence[i] = 0.0;
-            if !(x >= 0.0 && x < right && y >= 0.0 && y < bottom) {
-                continue;
+        let ([mut lefts, mut corners, mut nearests], [mut across, mut down]) = ([[0u32; BATCH]; 3], [[0f32; BATCH]; 2]);
+        let (mut uppers, mut lowers) = ([[0f32; 2]; BATCH], [[0f32; 2]; BATCH]);
+        let [values, trusts, pixels] = [&mut row.nearness_per_m, &mut row.confidence, &mut row.pixel_per_m]
+            .map(|list| list.as_chunks_mut::<BATCH>().0);
+        for (((values, trusts), pixels), (xs, ys)) in
+            values.iter_mut().zip(trusts).zip(pixels).zip(xs.chunks(BATCH).zip(ys.chunks(BATCH)))
+        {
+            across[..xs.len()].copy_from_slice(xs);
+            down[..ys.len()].copy_from_slice(ys);
+            for i in 0..BATCH {
+                let (x, y) = (across[i], down[i]);
+                let ((left, dx), (top, dy)) = (cell(x, right), cell(y, bottom));
+                let inside = (x >= 0.0) & (x <= right) & (y >= 0.0) & (y <= bottom);
+                (lefts[i], corners[i]) = (left, top * width as u32 + left);
+                nearests[i] = corners[i] + u32::from(dx > 0.5) + if dy > 0.5 { width as u32 } else { 0 };
+                (across[i], down[i]) = (if inside { dx } else { f32::NAN }, dy);
             }
-            let ((left, across), (top, down)) = (cell(x, right), cell(y, bottom));
-            let corner = top as usize * width + left as usize;
-            let nearest = corner + usize::from(across > 0.5) + usize::from(down > 0.5) * width;
-            let (own, trust, pixel) = (nearness[nearest], confidence[nearest], self.pixel_per_m[left as usize]);
-            if !(own > 0.0 && trust > 0.0) {
-                continue;
+            for i in 0..BATCH {
+                let square = &nearness[corners[i] as usize..][..width + 2];
+                (uppers[i], lowers[i]) = ([square[0], square[1]], [square[width], square[width + 1]]);
+                (trusts[i], pixels[i]) = (confidence[nearests[i] as usize], self.pixel_per_m[lefts[i] as usize]);
             }
-            let at = |index: usize| if (nearness[index] - own).abs() < 2.0 * pixel { nearness[index] } else { own };
-            let along = |index: usize| at(index) + (at(index + 1) - at(index)) * across;
-            let (upper, lower) = (along(corner), along(corner + width));
-            (row.nearness_per_m[i], row.confidence[i], row.pixel_per_m[i]) =
-                (upper + (lower - upper) * down, trust, pixel);
+            for i in 0..BATCH {
+                let nearer = |[left, right]: [f32; 2]| if across[i] > 0.5 { right } else { left };
+                let own = if down[i] > 0.5 { nearer(lowers[i]) } else { nearer(uppers[i]) };
+                let near = |value: f32| if (value - own).abs() < FUSING.surface_px * pixels[i] { value } else { own };
+                let along = |[left, right]: [f32; 2]| near(left) + (near(right) - near(left)) * across[i];
+                let between = along(uppers[i]) + (along(lowers[i]) - along(uppers[i])) * down[i];
+                (values[i], trusts[i]) =
+                    if (between > 0.0) & (trusts[i] > 0.0) { (between, trusts[i]) } else { (0.0, 0.0) };
+            }
         }
     }
 }
 
 impl Row {
+    fn new(width: usize) -> Self {
+        let [nearness_per_m, confidence, pixel_per_m] = [(); 3].map(|()| vec![0.0; width.next_multiple_of(BATCH)]);
+        Self { nearness_per_m, confidence, pixel_per_m }
+    }
+
     /// Where the two agree, their mean by precision, trusted more than either. Where they do not, the more trusted one,
     /// trusted less for it.
     #[inline(always)]
-    fn absorb(&mut self, other: &Row, agree: f32, against: f32) {
+    fn absorb(&mut self, other: &Row) {
         let own = self.nearness_per_m.iter_mut().zip(&mut self.confidence).zip(&mut self.pixel_per_m);
         let others = other.nearness_per_m.iter().zip(&other.confidence).zip(&other.pixel_per_m);
         for (((nearness, trust), pixel), ((&other_nearness, &other_trust), &other_pixel)) in own.zip(others) {
             let both = (*trust > 0.0) & (other_trust > 0.0);
-            let agreed = both & ((other_nearness - *nearness).abs() < agree * (*pixel + other_pixel));
+            let agreed = both & ((other_nearness - *nearness).abs() < FUSING.agreement_px * (*pixel + other_pixel));
             let (weight, other_weight) = (*trust * other_pixel * other_pixel, other_trust * *pixel * *pixel);
             let outvoted = other_trust > *trust;
             let share = if agreed { other_weight / (weight + other_weight) } else { f32::from(outvoted) };
             let (more, less) = if outvoted { (other_trust, *trust) } else { (*trust, other_trust) };
             *nearness += (other_nearness - *nearness) * share;
             *pixel += (other_pixel - *pixel) * share;
-            *trust = more + less * if agreed { 1.0 - more } else { -against };
+            *trust = more + less * if agreed { 1.0 - more } else { -1.0 };
         }
     }
 }
 
-/// Within a millionth, up to the widest parallax that is searched.
+/// Within a hundred-thousandth, up to the widest parallax that is searched.
 #[inline(always)]
 fn tangent(angle: f32) -> f32 {
     let squared = angle * angle;

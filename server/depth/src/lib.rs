@@ -4,11 +4,16 @@
 //! fused along the reference camera's rays (`fuse`). [`WholeFrame`] and [`around`] differ only in the rays that they
 //! ask for.
 
+mod aligned;
 mod field;
+pub mod files;
 mod frame;
 mod fuse;
 mod matcher;
 mod rectify;
+mod settings;
+#[cfg(test)]
+mod tests;
 mod window;
 
 pub use frame::WholeFrame;

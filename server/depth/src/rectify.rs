@@ -10,32 +10,23 @@ use shared::lens::Pixel;
 use shared::rig::Camera;
 use vision::warp::Warp;
 
-/// Nearer to the baseline than this, parallax says next to nothing.
-const MOST_ALONG_RAD: f64 = 1.36;
-/// With more parallax than this, two views of a surface no longer look alike.
-const MOST_PARALLAX_RAD: f64 = 0.7;
-/// Cameras closer than this measure nothing that their calibration's error does not swamp.
-const LEAST_BASELINE_M: f64 = 0.02;
+use crate::settings::RECTIFYING;
+
 /// A matcher counts shifts in a byte.
-const MOST_SHIFTS: usize = 255;
+pub const MOST_SHIFTS: usize = 255;
 /// Rectified pictures are a multiple of this wide: the bytes in the widest vector.
 pub const BLOCK: usize = 64;
-/// Pixels around what was asked for, so that its edge has neighbours too.
-const MARGIN_PX: f64 = 4.0;
-/// The target's rays are probed on a grid of this many a side, to find the part of the sphere that they cover.
-const PROBES: usize = 16;
 
 /// The rays of the reference camera along which depth is wanted.
 pub struct Target<'a> {
     pub size: [usize; 2],
     /// In the head's frame, of any length.
-    pub direction: &'a (dyn Fn(Pixel) -> Option<Vector3<f64>> + Sync),
+    pub direction: &'a dyn Fn(Pixel) -> Option<Vector3<f64>>,
+    /// Pixels spread over all that is wanted, out to its edge; the rectified pictures are made to hold them.
+    pub probes: Vec<Pixel>,
     pub nearest_m: f64,
-    /// Whether only the circle that touches the target's sides is wanted.
-    pub round: bool,
-    /// How finely to match, unless a camera resolves less or `most_pixels` would be passed.
-    pub px_per_rad: f64,
-    pub most_pixels: f64,
+    /// About how many pixels a rectified picture has, unless a camera resolves less.
+    pub pixels: f64,
 }
 
 /// Two cameras rectified. What column `x` of the reference's picture shows, the partner's shows at `x + shift`, in the
@@ -52,7 +43,7 @@ pub struct Pair {
     pub from_target: Warp,
 }
 
-#[derive(Clone)]
+/// The grid of angles that a pair is rectified to.
 pub struct Sphere {
     rectified_from_head: Matrix3<f64>,
     pub baseline_m: f64,
@@ -64,7 +55,7 @@ pub struct Sphere {
 impl Sphere {
     fn between(reference: &Camera, partner: &Camera) -> Option<Self> {
         let baseline = partner.centre() - reference.centre();
-        let e1 = baseline.try_normalize(LEAST_BASELINE_M)?;
+        let e1 = baseline.try_normalize(RECTIFYING.least_baseline_m)?;
         let down = reference.head_from_camera.rotation * Vector3::y();
         let across = [reference.axis() + partner.axis(), reference.axis(), down];
         let e2 = across.iter().find_map(|toward| toward.cross(&e1).try_normalize(0.1))?;
@@ -96,19 +87,12 @@ impl Sphere {
 
     /// The columns and rows, as angles, that hold the target's rays that the partner sees too.
     fn extent(&self, [reference, partner]: [&Camera; 2], target: &Target) -> Option<[Range<f64>; 2]> {
-        let probes = PROBES.max(target.size[0] / 16);
         let mut extent = [f64::MAX..f64::MIN, f64::MAX..f64::MIN];
-        for probe in 0..=probes * (probes + 2) {
-            let place = |axis: usize, step: usize| (target.size[axis] - 1) as f64 * step as f64 / probes as f64;
-            let pixel = Pixel::new(place(0, probe % (probes + 1)), place(1, probe / (probes + 1)));
-            let radius = (target.size[0] - 1) as f64 / 2.0;
-            if target.round && (pixel - Pixel::new(radius, radius)).norm() > radius + 1e-6 {
-                continue;
-            }
-            let Some(direction) = (target.direction)(pixel).map(|direction| direction.normalize()) else { continue };
-            let angles = self.angles(&direction);
-            let seen_at = |times: &f64| partner.sees(&(reference.centre() + direction * target.nearest_m * *times));
-            if angles[0].abs() < MOST_ALONG_RAD && [1.0, 1.5, 2.5, 100.0].iter().any(|times| seen_at(times).is_some()) {
+        for direction in target.probes.iter().filter_map(|&pixel| (target.direction)(pixel)) {
+            let (angles, nearest) = (self.angles(&direction), direction.normalize() * target.nearest_m);
+            let mut along_ray =
+                [1.0, 1.5, 2.5, 5.0, 100.0].into_iter().map(|times| reference.centre() + nearest * times);
+            if angles[0].abs() < RECTIFYING.most_along_rad && along_ray.any(|point| partner.sees(&point).is_some()) {
                 for (extent, angle) in extent.iter_mut().zip(angles) {
                     *extent = extent.start.min(angle)..extent.end.max(angle);
                 }
@@ -116,40 +100,45 @@ impl Sphere {
         }
         extent.iter().all(|extent| !extent.is_empty()).then_some(extent)
     }
+
+    /// Sets the grid's scale and place, and gives the reference picture's size and the number of shifts.
+    fn lay_grid(&mut self, cameras: [&Camera; 2], target: &Target) -> Option<([usize; 2], usize)> {
+        let extent = self.extent(cameras, target)?;
+        let (spans, margins) = (extent.clone().map(|extent| extent.end - extent.start), 2.0 * RECTIFYING.margin_px);
+        let widest_at = (self.baseline_m / target.nearest_m).min(1.0).asin().clamp(extent[0].start, extent[0].end);
+        let parallax_rad = self.parallax_rad(widest_at, target.nearest_m).min(RECTIFYING.most_parallax_rad);
+        let blocks = (((target.pixels * spans[0] / spans[1]).sqrt() + margins) / BLOCK as f64).round().max(1.0);
+        let limits =
+            cameras.map(|camera| camera.lens.px_per_rad()).into_iter().chain([(MOST_SHIFTS - 3) as f64 / parallax_rad]);
+        self.px_per_rad = limits.fold((blocks * BLOCK as f64 - margins) / spans[0], f64::min);
+        let [width, height] = spans.map(|span| (span * self.px_per_rad + margins) as usize);
+        let size = [width.next_multiple_of(BLOCK), height];
+        self.first_rad =
+            [0, 1].map(|axis| extent[axis].start + (spans[axis] - (size[axis] - 1) as f64 / self.px_per_rad) / 2.0);
+        Some((size, (parallax_rad * self.px_per_rad) as usize + 3))
+    }
+
+    /// Where a direction in the head's frame lies in the reference's rectified picture.
+    fn place(&self, direction: &Vector3<f64>) -> Option<Pixel> {
+        let angles = self.angles(direction);
+        let [x, y] = [0, 1].map(|axis| (angles[axis] - self.first_rad[axis]) * self.px_per_rad);
+        // Rows meet at the baseline and wrap behind it; no interpolation holds there.
+        (angles[0].abs() < RECTIFYING.most_along_rad + 0.05 && angles[1].abs() < 3.0).then_some(Pixel::new(x, y))
+    }
 }
 
 impl Pair {
     /// `None` if the two cameras cannot measure any of the target.
     pub fn new(cameras: [&Camera; 2], target: &Target) -> Option<Self> {
         let mut sphere = Sphere::between(cameras[0], cameras[1])?;
-        let extent = sphere.extent(cameras, target)?;
-        let spans = extent.clone().map(|extent| extent.end - extent.start);
-        let widest_at = (sphere.baseline_m / target.nearest_m).min(1.0).asin().clamp(extent[0].start, extent[0].end);
-        let parallax_rad = sphere.parallax_rad(widest_at, target.nearest_m).min(MOST_PARALLAX_RAD);
-        let limits = [
-            cameras[0].lens.px_per_rad(),
-            cameras[1].lens.px_per_rad(),
-            (target.most_pixels / (spans[0] * spans[1])).sqrt(),
-            (MOST_SHIFTS - 3) as f64 / parallax_rad,
-        ];
-        sphere.px_per_rad = limits.into_iter().fold(target.px_per_rad, f64::min);
-        let [width, height] = spans.map(|span| (span * sphere.px_per_rad + 2.0 * MARGIN_PX) as usize);
-        let size = [width.next_multiple_of(BLOCK), height];
-        sphere.first_rad = [0, 1]
-            .map(|axis| extent[axis].start + spans[axis] / 2.0 - (size[axis] - 1) as f64 / 2.0 / sphere.px_per_rad);
-        let shifts = (parallax_rad * sphere.px_per_rad) as usize + 3;
+        let (size, shifts) = sphere.lay_grid(cameras, target)?;
         let partner_at = |at: Pixel| sphere.source(cameras[1], Pixel::new(at.x - (shifts - 2) as f64, at.y));
         let warps = [
             Warp::new(size, |at| sphere.source(cameras[0], at)),
-            Warp::new([size[0] + shifts.next_multiple_of(16), size[1]], partner_at),
+            Warp::new([size[0] + shifts.next_multiple_of(BLOCK), size[1]], partner_at),
         ];
         let levels = cameras.map(|camera| Warp::level_for((camera.lens.px_per_rad() / sphere.px_per_rad) as f32));
-        let from_target = Warp::new(target.size, |pixel| {
-            let angles = sphere.angles(&(target.direction)(pixel)?);
-            let [x, y] = [0, 1].map(|axis| (angles[axis] - sphere.first_rad[axis]) * sphere.px_per_rad);
-            // Rows meet at the baseline and wrap behind it; no interpolation holds there.
-            (angles[0].abs() < MOST_ALONG_RAD + 0.05 && angles[1].abs() < 3.0).then_some(Pixel::new(x, y))
-        });
+        let from_target = Warp::new(target.size, |pixel| sphere.place(&(target.direction)(pixel)?));
         Some(Self { cameras: cameras.map(Camera::clone), sphere, shifts, warps, levels, from_target })
     }
 

@@ -11,10 +11,13 @@ use crate::fuse::measure;
 use crate::matcher::Matcher;
 use crate::rectify::{Pair, Target};
 
-/// The window is read along this many rays a side.
-const RAYS: usize = 128;
+/// The window is read along this many rays a side, and matched about as finely: some 2 mm a pixel on a hand.
+const RAYS: usize = 120;
 /// Cameras that see the place from directions further apart than this have too little of its surface in common.
 const MOST_VERGENCE_RAD: f64 = 0.65;
+/// Of a ball that fills most of the view, only what lies within this share of its distance from its centre is searched:
+/// to the side, and toward the camera.
+const MOST_REACH: [f64; 2] = [0.7, 0.4];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SurfacePoint {
@@ -34,8 +37,10 @@ pub fn around(
 ) -> Result<Vec<SurfacePoint>, Finding> {
     let Some((&(reference, picture), partners)) = views.split_first() else { return Ok(Vec::new()) };
     let toward = centre - reference.centre();
-    let Some(head_from_window) = Rotation::rotation_between(&Vector3::z(), &toward) else { return Ok(Vec::new()) };
-    let half_side = (radius_m / toward.norm()).min(0.7).asin().tan();
+    let in_camera = reference.head_from_camera.inverse_transform_vector(&toward);
+    let Some(turn) = Rotation::rotation_between(&Vector3::z(), &in_camera) else { return Ok(Vec::new()) };
+    let (head_from_window, reach) = (reference.head_from_camera.rotation * turn, radius_m / toward.norm());
+    let half_side = reach.min(MOST_REACH[0]).asin().tan();
     let direction = |pixel: Pixel| {
         let on_plane = pixel.coords.map(|along| (2.0 * along / (RAYS - 1) as f64 - 1.0) * half_side);
         head_from_window * on_plane.push(1.0)
@@ -43,10 +48,9 @@ pub fn around(
     let target = Target {
         size: [RAYS; 2],
         direction: &|pixel| Some(direction(pixel)),
-        nearest_m: (toward.norm() - radius_m).max(0.6 * toward.norm()),
-        px_per_rad: 118.0 / (2.0 * half_side.atan()),
-        most_pixels: 1e5,
-        round: true,
+        probes: rings().collect(),
+        nearest_m: toward.norm() * (1.0 - reach.min(MOST_REACH[1])),
+        pixels: (RAYS * RAYS) as f64,
     };
     let pairs: Vec<(Pair, [&Image; 2])> = partners
         .iter()
@@ -61,4 +65,14 @@ pub fn around(
         ((position - centre).norm() <= radius_m).then(|| SurfacePoint { position: position.cast(), confidence })
     });
     Ok(points.collect())
+}
+
+/// The window's middle, and circles around it out to its sides.
+fn rings() -> impl Iterator<Item = Pixel> {
+    let middle = (RAYS - 1) as f64 / 2.0;
+    (0..5 * 24).map(move |probe| {
+        let (sine, cosine) = (f64::from(probe) * std::f64::consts::TAU / 24.0).sin_cos();
+        let radius = middle * f64::from(probe / 24) / 4.0;
+        Pixel::new(middle + radius * cosine, middle + radius * sine)
+    })
 }

@@ -1,42 +1,39 @@
 //! A soft census: how much lighter or darker each of a pixel's neighbours is, flattening out within a few grey levels.
 //! Exposure hardly changes it, a strong edge counts little more than faint shading, and noise counts less than both.
 
+use pulp::Simd;
 use vision::plane::whole;
+use vision::simd::vectorised;
 
-use crate::field::{Field, combine, vectorised};
+use super::bytes::Bytes;
+use crate::aligned::Aligned;
+use crate::field::{Field, combine};
+use crate::rectify::{BLOCK, MOST_SHIFTS};
+use crate::settings::SEARCHING;
 
-pub const CHANNELS: usize = 8;
+const NEIGHBOURS: [[isize; 2]; 8] = [[-2, 0], [2, 0], [0, -2], [0, 2], [-1, -1], [1, -1], [-1, 1], [1, 1]];
+const CHANNELS: usize = NEIGHBOURS.len();
+/// A channel where the neighbour is as bright as the pixel, or unknown. It runs from 0 to twice this.
+const LEVEL: f32 = 12.0;
 
 pub struct Census {
     /// One picture for each neighbour.
-    pub channels: [Vec<u8>; CHANNELS],
+    channels: [Vec<u8>; CHANNELS],
     /// Half the sum of the channels. Half the distance between two pixels is the sum of their channels' maxima less
     /// their two half sums, which takes fewer instructions than the distance itself.
-    pub half_sum: Vec<u8>,
-    pub width: usize,
+    half_sum: Vec<u8>,
+    width: usize,
 }
 
 impl Census {
     pub fn of(picture: &Field) -> Self {
-        let (a, b) = (2isize, 1isize);
-        let neighbours = if b > 0 {
-            [[-a, 0], [a, 0], [0, -a], [0, a], [-b, -b], [b, -b], [-b, b], [b, b]]
-        } else {
-            [[-1, 0], [1, 0], [0, -1], [0, 1], [-a, -a], [a, -a], [-a, a], [a, a]]
-        };
-        let (half, soft, soft_share) = (12.0, 0.5, 0.01);
-        let channels = neighbours.map(|[right, down]| {
+        let channels = NEIGHBOURS.map(|[right, down]| {
             let mut channel = vec![0; picture.values().len()];
-            combine(
-                &mut channel,
-                [picture.values(), picture.shifted(right, down)],
-                #[inline(always)]
-                move |[centre, neighbour]| {
-                    let difference = neighbour - centre;
-                    let sign = difference / (difference.abs() + soft + soft_share * centre);
-                    whole(half + if sign.is_nan() { 0.0 } else { half * sign }) as u8
-                },
-            );
+            combine(&mut channel, [picture.values(), picture.shifted(right, down)], |[centre, neighbour]| {
+                let difference = neighbour - centre;
+                let sign = difference / (difference.abs() + SEARCHING.soft_levels + SEARCHING.soft_share * centre);
+                whole(LEVEL + if sign.is_nan() { 0.0 } else { LEVEL * sign }) as u8
+            });
             channel
         });
         let mut half_sum = vec![0u8; picture.values().len()];
@@ -50,5 +47,50 @@ impl Census {
             },
         );
         Self { channels, half_sum, width: picture.width }
+    }
+}
+
+/// The costs of one vector of the reference's pixels at every shift.
+pub struct Costs {
+    /// The stretch of the partner's channels and half sum that they are compared with. At fixed distances from each
+    /// other, all are read through one pointer.
+    stretch: [[u8; MOST_SHIFTS + 1 + BLOCK]; CHANNELS + 1],
+    /// A vector for each shift.
+    pub by_shift: Aligned<u8>,
+}
+
+impl Costs {
+    pub fn new(bytes: usize) -> Self {
+        Self { stretch: [[0; _]; _], by_shift: Aligned::filled(0, bytes) }
+    }
+
+    /// Also adds them to `totals`, whose wait for memory then hides behind this arithmetic.
+    #[inline(always)]
+    pub fn compute<S: Simd>(
+        &mut self,
+        simd: S,
+        [reference, partner]: &[Census; 2],
+        [x, y]: [usize; 2],
+        totals: &mut [u8],
+    ) {
+        let (here, there) = (y * reference.width + x, y * partner.width + x);
+        let reach = self.by_shift.len() / S::U8_LANES + S::U8_LANES - 1;
+        for (stretch, channel) in self.stretch.iter_mut().zip(partner.channels.iter().chain([&partner.half_sum])) {
+            stretch[..reach].copy_from_slice(&channel[there..][..reach]);
+        }
+        let own_sum = Bytes::load(simd, &reference.half_sum, here);
+        let mut own = [own_sum; CHANNELS];
+        for (own, channel) in own.iter_mut().zip(&reference.channels) {
+            *own = Bytes::load(simd, channel, here);
+        }
+        let vectors = self.by_shift.chunks_exact_mut(S::U8_LANES).zip(totals.chunks_exact_mut(S::U8_LANES));
+        for (shift, (costs, totals)) in (0..MOST_SHIFTS).zip(vectors) {
+            let mut cost = Bytes::all(simd, 0).minus(own_sum).minus(Bytes::load(simd, &self.stretch[CHANNELS], shift));
+            for (own, stretch) in own.iter().zip(&self.stretch) {
+                cost = cost.plus(own.max(Bytes::load(simd, stretch, shift)));
+            }
+            cost.store(costs, 0);
+            Bytes::load(simd, totals, 0).saturating_plus(cost).store(totals, 0);
+        }
     }
 }

@@ -72,7 +72,7 @@ impl StereoNetwork {
     }
 
     /// The rectified pictures are scaled to the graph's width, and go through it in as many bands as that needs.
-    pub(super) fn run(&self, pair: &Pair, images: [&Image; 2]) -> Result<Matches, Finding> {
+    pub fn run(&self, pair: &Pair, images: [&Image; 2]) -> Result<Matches, Finding> {
         let ([width, height], [graph_width, graph_height]) = (pair.warps[0].size(), self.size);
         let scale_x = graph_width as f32 / (width as f32 + pair.infinity());
         let bands = (height as f32 * scale_x / graph_height as f32).round().max(1.0) as usize;
@@ -93,7 +93,7 @@ impl StereoNetwork {
             disparities.extend(disparity);
             agreements.extend(agreement);
         }
-        let mut matches = Matches { shift: Field::unknown(width, height), confidence: Field::unknown(width, height) };
+        let mut matches = Matches::unknown([width, height]);
         for (y, (shifts, confidences)) in matches.shift.rows_mut().zip(matches.confidence.rows_mut()).enumerate() {
             let row = ((y as f32 + 0.5) * scale_y) as usize * graph_width;
             for (x, (shift, confidence)) in shifts.iter_mut().zip(confidences).enumerate() {

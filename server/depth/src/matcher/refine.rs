@@ -1,135 +1,152 @@
-//! From whole shifts to fractions of a pixel, by Lucas-Kanade steps that stay on one surface, and how far to trust them.
+//! From rough shifts to fractions of a pixel, by Lucas-Kanade steps that stay on one surface, and how far to trust them.
 //!
 //! The partner is resampled at every pixel's own shift before the two are compared, so a window follows a slanted or
 //! curved surface, and nothing draws the result toward whole pixels.
 
 use vision::plane::cell;
+use vision::simd::vectorised;
 
 use super::Matches;
-use crate::field::{Field, vectorised};
+use super::surface::Taps::{Five, Three};
+use super::surface::{Square, Sums};
+use crate::field::Field;
+use crate::settings::REFINING;
 
-pub fn refined([reference, partner]: &[Field; 2], rough: Field) -> Matches {
-    let gap = 2.0;
-    let slope_of = |picture: &Field| {
-        picture.like(
-            [picture.shifted(-1, 0), picture.shifted(1, 0)],
+// A dense square, then a sparse one over its sums, makes a wide window of few taps.
+const TINY: Square = Square { taps: Three, step: 1, gap_px: 1.5 };
+const SMALL: Square = Square { taps: Five, step: 1, gap_px: 1.5 };
+const MEDIUM: Square = Square { taps: Three, step: 4, gap_px: 2.0 };
+const LARGE: Square = Square { taps: Five, step: 4, gap_px: 2.0 };
+/// For each step, the window that smooths the shifts first and the one in which the step is found.
+const STEPS: [(Square, [Square; 2]); 2] = [(SMALL, [SMALL, MEDIUM]), (TINY, [SMALL, LARGE])];
+/// Exposure is compared across all of a hand's folds, but not with what lies far behind it.
+const EXPOSURE: Square = Square { taps: Five, step: 3, gap_px: 6.0 };
+const SUPPORT: Square = Square { taps: Five, step: 3, gap_px: 2.0 };
+
+pub fn refined([reference, partner]: &[Field; 2], shift: Field) -> Matches {
+    let [guide, seen, gain, scratch] = [(); 4].map(|()| Field::unknown(shift.width, shift.height));
+    let sums = Sums::new(shift.width, shift.height);
+    let mut refiner = Refiner { reference, partner, shift, guide, seen, gain, scratch, sums };
+    for (smoothing, window) in STEPS {
+        refiner.smooth(smoothing);
+        refiner.compare();
+        refiner.step(&window);
+    }
+    let confidence = refiner.confidence();
+    refiner.denoise();
+    Matches { shift: refiner.shift, confidence }
+}
+
+struct Refiner<'a> {
+    reference: &'a Field,
+    partner: &'a Field,
+    shift: Field,
+    /// Jumps where one surface ends.
+    guide: Field,
+    /// The partner's picture as the reference would see it.
+    seen: Field,
+    /// What `seen` must be multiplied by to be as bright as the reference.
+    gain: Field,
+    scratch: Field,
+    sums: Sums,
+}
+
+impl Refiner<'_> {
+    fn find_surfaces(&mut self, px_per_level: f32) {
+        self.guide
+            .set([self.shift.values(), self.reference.values()], move |[shift, level]| shift + px_per_level * level);
+    }
+
+    fn smooth(&mut self, square: Square) {
+        self.find_surfaces(REFINING.px_per_level);
+        self.sums.of_all(&self.shift).mean(&self.guide, &[square], &mut self.shift);
+    }
+
+    fn compare(&mut self) {
+        resample(self.partner, &self.shift, &mut self.seen);
+        let [left, own, right] = self.reference.across();
+        let levels = |[left, own, right, seen]: [f32; 4]| {
+            let slope = (right - left) * (0.5 / REFINING.flat_levels_per_px);
+            let weight = 1.0 / (1.0 + slope * slope);
+            [weight * own, weight * seen]
+        };
+        self.sums.of([left, own, right, self.seen.values()], levels).mean(&self.shift, &[EXPOSURE], &mut self.gain);
+    }
+
+    /// Starts the sums from each pixel's difference from its match, and the slopes of the two pictures there.
+    #[inline(always)]
+    fn sum_matches(&mut self, term: impl Fn(f32, [f32; 2]) -> [f32; 2]) {
+        let ([a, b, c], [d, e, f]) = (self.reference.across(), self.seen.across());
+        self.sums.of(
+            [a, b, c, d, e, f, self.gain.values()],
             #[inline(always)]
-            |[left, right]| 0.5 * (right - left),
-        )
-    };
-    let (robust, damp, robust_e) = (0.5, 0.02, 0.5);
-    let own_slope = slope_of(reference);
-    let mut shift = rough;
-    let mut confidence = shift.clone();
-    let mut gain = shift.clone();
-    let iterations = 3usize;
-    for iteration in 0..iterations {
-        shift = shift.mean_on_surface::<5>(&shift, 1, gap);
-        let seen = resampled(partner, &shift);
-        let (gs, ge) = (1.0, 1.0);
-        let first = iteration == 0;
-        let weight = shift.like(
-            [reference.values(), seen.values(), own_slope.values(), gain.values()],
-            #[inline(always)]
-            move |[own, seen, slope, gain]| {
-                let error = if first { 0.0 * seen } else { own - (seen + 1.0) * gain };
-                1.0 / (1.0 + gs * slope * slope + ge * error * error)
+            move |[left, own, right, seen_left, seen, seen_right, gain]| {
+                term(own - seen * gain, [0.5 * (right - left), 0.5 * (seen_right - seen_left) * gain])
             },
-        );
-        let ratio = shift.like(
-            [reference.values(), seen.values(), weight.values()],
-            #[inline(always)]
-            |[own, seen, weight]| weight * own / (seen + 1.0),
-        );
-        let broad = |field: &Field| field.mean_on_surface::<5>(&shift, 2isize, 3.0);
-        gain = shift.like([broad(&ratio).values(), broad(&weight).values()], |[a, b]| a / b);
-        let inputs = [reference.values(), seen.values(), gain.values(), own_slope.values()];
-        let error = shift.like(
-            inputs,
-            #[inline(always)]
-            |[own, seen, gain, _]| own - (seen + 1.0) * gain,
-        );
-        let inputs = [error.values(), own_slope.values()];
-        let pull = shift.like(
-            inputs,
-            #[inline(always)]
-            move |[error, slope]| error * slope / (robust + slope * slope + robust_e * error * error),
-        );
-        let stiffness = shift.like(
-            inputs,
-            #[inline(always)]
-            move |[error, slope]| slope * slope / (robust + slope * slope + robust_e * error * error),
-        );
-        let wide = |field: &Field| field.mean_on_surface::<7>(&shift, 1, gap);
-        let (pull, stiffness) = (wide(&pull), wide(&stiffness));
-        if iteration + 1 == iterations {
-            let seen_slope = slope_of(&seen);
-            let floor = 0.3;
-            let agreement = shift.like(
-                [own_slope.values(), seen_slope.values()],
-                #[inline(always)]
-                move |[a, b]| {
-                    let agreement = 2.0 * a * b / (a * a + b * b + floor);
-                    if agreement.is_nan() { 0.0 } else { agreement }
-                },
-            );
-            // Surfaces too small to fill the window lose confidence with it.
-            confidence = agreement.mean_on_surface::<5>(&shift, 1, gap).mean_on_surface::<5>(&shift, 4, 3.0);
-            let size = support(&shift, 3isize, 2.0);
-            let (low, high) = (0.2, 0.5);
-            confidence = shift.like(
-                [confidence.values(), size.values()],
-                #[inline(always)]
-                move |[confidence, size]| confidence * ((size - low) / (high - low)).clamp(0.0, 1.0),
-            );
-        }
-        shift = shift.like(
-            [shift.values(), pull.values(), stiffness.values()],
-            #[inline(always)]
-            move |[shift, pull, stiffness]| shift + (pull / (stiffness + damp)).clamp(-1.0, 1.0),
         );
     }
 
-    shift = shift.mean_on_surface::<3>(&shift, 1isize, gap);
+    fn step(&mut self, window: &[Square]) {
+        self.sum_matches(|error, [own, seen]| {
+            let slope = 0.5 * (own + seen);
+            let (strength, miss) = (slope / REFINING.strong_levels_per_px, error * (1.0 / REFINING.outlier_levels));
+            let weight = slope / (1.0 + strength * strength + miss * miss);
+            [weight * error, weight * slope + REFINING.damping]
+        });
+        let [pull, stiffness] = self.sums.over(&self.guide, window);
+        self.scratch.set([self.shift.values(), pull, stiffness], |[shift, pull, stiffness]| {
+            shift + (pull / stiffness).clamp(-1.0, 1.0)
+        });
+        std::mem::swap(&mut self.shift, &mut self.scratch);
+    }
 
-    Matches { shift, confidence }
+    /// How alike the two pictures' slopes are, where they have any, on a surface of some size.
+    fn confidence(&mut self) -> Field {
+        self.sum_matches(|_, [own, seen]| {
+            let faint = REFINING.faint_levels_per_px;
+            [2.0 * own * seen / (own * own + seen * seen + 2.0 * faint * faint), 1.0]
+        });
+        self.find_surfaces(REFINING.trust_px_per_level);
+        self.sums.mean(&self.guide, &[TINY, LARGE], &mut self.scratch);
+        let [_, neighbours] = self.sums.of_all(&self.shift).over(&self.shift, &[SUPPORT]);
+        let mut confidence = Field::unknown(self.shift.width, self.shift.height);
+        confidence.set([self.scratch.values(), neighbours], |[likeness, neighbours]| {
+            let [few, enough] = REFINING.support.map(|share| share * (SUPPORT.taps as u8).pow(2) as f32);
+            likeness * ((neighbours - few) / (enough - few)).clamp(0.0, 1.0)
+        });
+        confidence
+    }
+
+    /// Splits each surface into its broad shape and its relief, and keeps what of the relief stands out from noise.
+    fn denoise(&mut self) {
+        self.smooth(TINY);
+        let (broad, broader) = (&mut self.seen, &mut self.gain);
+        self.sums.of_all(&self.shift).mean(&self.guide, &[LARGE], broad);
+        self.sums.of_all(broad).mean(&self.guide, &[Square { step: 5, ..MEDIUM }], broader);
+        self.scratch.set([self.shift.values(), broad.values(), broader.values()], |[fine, broad, broader]| {
+            let shape = broad + REFINING.restored * (broad - broader);
+            let relief = fine - shape;
+            shape + relief * relief * relief / (relief * relief + REFINING.noise_px * REFINING.noise_px)
+        });
+        std::mem::swap(&mut self.shift, &mut self.scratch);
+    }
 }
 
-fn support(shift: &Field, step: isize, gap: f32) -> Field {
-    let taps: [&[f32]; 25] =
-        std::array::from_fn(|tap| shift.shifted((tap as isize % 5 - 2) * step, (tap as isize / 5 - 2) * step));
-    shift.like(
-        taps,
-        #[inline(always)]
-        move |taps| {
-            let mut count = 0.0;
-            for tap in taps {
-                count += if (tap - taps[12]).abs() < gap { 0.04 } else { 0.0 };
-            }
-            count
-        },
-    )
-}
-
-/// The partner's picture as the reference would see it.
-fn resampled(partner: &Field, shift: &Field) -> Field {
-    let mut seen = Field::unknown(shift.width, shift.height);
+fn resample(partner: &Field, shift: &Field, seen: &mut Field) {
     let (mut columns, last) = (vec![0; shift.width], (partner.width - 1) as f32);
     vectorised(
         #[inline(always)]
         || {
-            for (y, seen) in seen.rows_mut().enumerate() {
-                for (x, ((across, column), shift)) in seen.iter_mut().zip(&mut columns).zip(shift.row(y)).enumerate() {
-                    (*column, *across) = cell(x as i32 as f32 + shift, last);
-                    *across += shift * 0.0;
+            for ((seen, shifts), partner) in seen.rows_mut().zip(shift.rows()).zip(partner.rows()) {
+                for (x, ((fraction, column), shift)) in (0i32..).zip(seen.iter_mut().zip(&mut columns).zip(shifts)) {
+                    let (left, past) = cell(x as f32 + shift, last);
+                    (*column, *fraction) = (left, if shift.is_nan() { f32::NAN } else { past });
                 }
-                let row = partner.row(y);
                 for (seen, &column) in seen.iter_mut().zip(&columns) {
-                    let [left, right] = [row[column as usize], row[column as usize + 1]];
-                    *seen = left + (right - left) * *seen;
+                    let pair = &partner[column as usize..][..2];
+                    *seen = pair[0] + (pair[1] - pair[0]) * *seen;
                 }
             }
         },
     );
-    seen
 }

@@ -4,49 +4,39 @@ use pulp::Simd;
 
 use super::bytes::Bytes;
 use crate::rectify::BLOCK;
+use crate::settings::SEARCHING;
 
-pub struct Totals {
+pub struct Winners {
     /// A line for each shift, by the partner's column: a pixel's costs lie on a diagonal, and its rivals for one of the
     /// partner's pixels in a column.
     costs: Vec<u8>,
     stride: usize,
     shifts: usize,
-    /// The columns that were set for the row before.
-    columns: Vec<usize>,
     /// The best shift of each of the partner's pixels.
     from_partner: Vec<u8>,
-    unique: u8,
-    slack: u8,
 }
 
-impl Totals {
+impl Winners {
     pub fn new(width: usize, shifts: usize) -> Self {
         let stride = ((width + shifts).div_ceil(BLOCK) | 1) * BLOCK;
-        let (unique, slack) = (8u8, 1u8);
-        let costs = vec![u8::MAX; stride * shifts];
-        Self { costs, stride, shifts, columns: Vec::new(), from_partner: vec![0; stride], unique, slack }
+        let costs = vec![u8::MAX; (stride + 1) * (shifts + 1)];
+        Self { costs, stride, shifts, from_partner: vec![0; stride] }
     }
 
     #[inline(always)]
-    pub fn set<S: Simd>(&mut self, shift: usize, x: usize, total: Bytes<S>) {
-        total.store(&mut self.costs, shift * (self.stride + 1) + x);
-    }
-
-    /// Writes the shift of each pixel in the vectors at `columns` that has a clear one.
-    #[inline(always)]
-    pub fn choose<S: Simd>(&mut self, simd: S, columns: &[usize], shifts: &mut [f32]) {
-        for x in std::mem::replace(&mut self.columns, columns.to_vec()) {
-            if !columns.contains(&x) {
-                for shift in 0..self.shifts {
-                    self.set(shift, x, Bytes::all(simd, u8::MAX));
-                }
-            }
+    pub fn enter<S: Simd>(&mut self, simd: S, x: usize, totals: &[u8]) {
+        for (total, line) in totals.chunks_exact(S::U8_LANES).zip(self.costs[x..].chunks_exact_mut(self.stride + 1)) {
+            Bytes::load(simd, total, 0).store(line, 0);
         }
-        let (Some(&first), Some(&last)) = (columns.first(), columns.last()) else { return };
-        for x in (first..last + S::U8_LANES - 1 + self.shifts).step_by(S::U8_LANES) {
+    }
+
+    /// Writes the shift of each pixel that has a clear one.
+    #[inline(always)]
+    pub fn choose<S: Simd>(&mut self, simd: S, shifts: &mut [f32]) {
+        for x in (0..shifts.len() + self.shifts - 1).step_by(S::U8_LANES) {
             self.least(simd, x, self.stride).0.store(&mut self.from_partner, x);
         }
-        for &x in columns {
+        for x in (0..shifts.len()).step_by(S::U8_LANES) {
             let (winner, least) = self.least(simd, x, self.stride + 1);
             let mut lanes = [[0; BLOCK]; 2];
             winner.store(&mut lanes[0], 0);
@@ -54,8 +44,9 @@ impl Totals {
             for (lane, (&winner, &margin)) in lanes[0].iter().zip(&lanes[1]).enumerate().take(S::U8_LANES) {
                 let x = x + lane;
                 let shift = usize::from(winner);
-                let mutual = self.from_partner[x + shift].abs_diff(winner) <= self.slack;
-                if mutual & (margin >= self.unique) & (shift > 0) & (shift + 1 < self.shifts) {
+                let mutual = self.from_partner[x + shift].abs_diff(winner) <= SEARCHING.mutual_px;
+                if mutual & (margin >= SEARCHING.least_margin) & (shift > 0) & (shift + 1 < self.shifts) {
+                    // The tip of a V through the three costs.
                     let cost = |shift: usize| f32::from(self.costs[shift * (self.stride + 1) + x]);
                     let (before, after) = (cost(shift - 1), cost(shift + 1));
                     let higher = if before > after { before } else { after };
@@ -69,12 +60,14 @@ impl Totals {
     #[inline(always)]
     fn least<S: Simd>(&self, simd: S, x: usize, step: usize) -> (Bytes<S>, Bytes<S>) {
         let one = Bytes::all(simd, 1);
+        // `since` counts the shifts since the least cost last fell.
         let (mut least, mut since) = (Bytes::all(simd, u8::MAX), Bytes::all(simd, 0));
         for shift in 0..self.shifts {
             let lesser = least.min(Bytes::load(simd, &self.costs, x + shift * step));
             (least, since) = (lesser, since.plus(one).and(lesser.equals(least)));
         }
-        (Bytes::all(simd, (self.shifts - 1) as u8).minus(since.min(Bytes::all(simd, (self.shifts - 1) as u8))), least)
+        let last = Bytes::all(simd, (self.shifts - 1) as u8);
+        (last.minus(since.min(last)), least)
     }
 
     /// The least cost of the shifts that are not next to `winner`.
