@@ -13,6 +13,7 @@ pub enum Stage {
     Head,
     Hands,
     Writing,
+    Depth,
 }
 
 impl Stage {
@@ -23,6 +24,7 @@ impl Stage {
             Self::Head => "Refining the head's path",
             Self::Hands => "Fitting the hands",
             Self::Writing => "Writing the episode",
+            Self::Depth => "Measuring depth",
         }
     }
 }

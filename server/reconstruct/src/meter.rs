@@ -30,6 +30,8 @@ impl<'a> Meter<'a> {
             Stage::Head => (0.84, 0.87),
             Stage::Hands => (0.87, 0.99),
             Stage::Writing => (0.99, 1.0),
+            // A whole job of its own.
+            Stage::Depth => (0.0, 1.0),
         };
         let fraction = start + (end - start) * share;
         let step = (fraction * STEPS) as u32;

@@ -2,9 +2,11 @@
 
 mod check;
 mod completions;
+mod depth;
 mod evaluate;
 mod export;
 mod frame;
+mod models;
 mod operate;
 mod process;
 mod serve;
@@ -14,6 +16,7 @@ mod upload;
 pub enum Command {
     Process(process::Process),
     Check(check::Check),
+    Depth(depth::Depth),
     Serve(serve::Serve),
     Worker(serve::Worker),
     Upload(upload::Upload),
@@ -30,6 +33,7 @@ impl Command {
         match self {
             Self::Process(command) => command.run(),
             Self::Check(command) => command.run(),
+            Self::Depth(command) => command.run(),
             Self::Serve(command) => command.run(),
             Self::Worker(command) => command.run(),
             Self::Upload(command) => command.run(),

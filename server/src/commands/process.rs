@@ -2,7 +2,6 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use episode::Episode;
-use networks::Device;
 use recording::OpenOptions;
 use shared::episode::Verdict;
 use shared::finding::Severity;
@@ -21,9 +20,8 @@ pub struct Process {
     /// Use this calibration, whether or not the recording has one
     #[arg(long, value_name = "FILE")]
     calibration: Option<PathBuf>,
-    /// FoundationStereo or Fast-FoundationStereo as ONNX, in place of the built-in stereo matcher
-    #[arg(long, value_name = "FILE")]
-    stereo_model: Option<PathBuf>,
+    #[command(flatten)]
+    models: super::models::Models,
     /// Write provisional tracks and video here while the recording is read
     #[arg(long, value_name = "DIR")]
     preview: Option<PathBuf>,
@@ -36,7 +34,7 @@ impl Process {
     pub fn run(self) -> anyhow::Result<()> {
         let options = reconstruct::Options {
             open: OpenOptions { calibration: self.calibration },
-            models: reconstruct::ModelChoice { stereo: self.stereo_model, device: Device::Cpu },
+            models: self.models.choice(),
             preview: self.preview,
         };
         let start = Instant::now();

@@ -1,6 +1,7 @@
 //! One module for each section. CI runs those that have limits in `tests/bench/held`.
 
 mod accuracy;
+mod depth;
 mod evaluate;
 mod export;
 
@@ -13,4 +14,5 @@ pub const ALL: &[(&str, Section)] = &[
     ("accuracy", accuracy::run),
     ("export", export::run),
     ("evaluate", evaluate::run),
+    ("depth", depth::run),
 ];

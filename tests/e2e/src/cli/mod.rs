@@ -1,3 +1,4 @@
+mod depth;
 mod evaluate;
 mod export;
 mod help;

@@ -1,0 +1,29 @@
+//! The options that choose networks, for the commands that run them.
+
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Models {
+    /// FoundationStereo or Fast-FoundationStereo as ONNX, in place of the built-in stereo matcher
+    #[arg(long, value_name = "FILE")]
+    stereo_model: Option<PathBuf>,
+    /// Where networks run; cuda needs an ONNX Runtime that was built for it
+    #[arg(long, default_value = "cpu")]
+    device: Device,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Device {
+    Cpu,
+    Cuda,
+}
+
+impl Models {
+    pub fn choice(&self) -> reconstruct::ModelChoice {
+        let device = match self.device {
+            Device::Cpu => networks::Device::Cpu,
+            Device::Cuda => networks::Device::Cuda,
+        };
+        reconstruct::ModelChoice { stereo: self.stereo_model.clone(), device }
+    }
+}
