@@ -37,9 +37,11 @@ impl LocalRecording {
         for path in paths {
             let whole = path.canonicalize().with_context(|| format!("cannot read {}", path.display()))?;
             let top = whole.file_name().unwrap_or_default().to_string_lossy();
+            // What was asked for by name is no litter, even if it is hidden.
+            let top = top.trim_start_matches('.');
             // Two folders of one name must not become one.
             let taken = |name: &str| dropped.iter().any(|path: &String| path.split('/').next() == Some(name));
-            let top = if whole.is_dir() && taken(&top) { format!("{top} ({})", dropped.len()) } else { top.into() };
+            let top = if whole.is_dir() && taken(top) { format!("{top} ({})", dropped.len()) } else { top.into() };
             for inner in crate::store::files_under(&whole).await? {
                 on_disk.push(if inner.is_empty() { whole.clone() } else { whole.join(&inner) });
                 dropped.push(if inner.is_empty() { top.clone() } else { format!("{top}/{inner}") });

@@ -10,6 +10,7 @@ use anyhow::{Result, ensure};
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use shared::api::{DepthQuery, Id};
+use shared::finding::Finding;
 use tempfile::TempDir;
 use tokio::sync::{OnceCell, Semaphore};
 
@@ -101,7 +102,14 @@ async fn answer(call: Call, command: Vec<OsString>, name: &str, kind: &'static s
             let work = call.app().scratch.folder()?;
             let out = work.path().join(name);
             let arguments = [command, arguments![recording, "--frame", frame.to_string(), "--out", out]].concat();
-            call.server.launcher.run(call.app(), work.path(), arguments).await?;
+            let made = call.server.launcher.run(call.app(), work.path(), arguments).await;
+            made.map_err(|mut error| {
+                // A guest may read this, and has no business knowing where the server keeps things.
+                if let Some(Finding { message, .. }) = error.downcast_mut() {
+                    *message = message.replace(&*recording.to_string_lossy(), "the recording");
+                }
+                error
+            })?;
             cached.keep(out, path.clone())?;
         }
     }

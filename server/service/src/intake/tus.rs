@@ -11,7 +11,7 @@ use axum::response::{IntoResponse, Response};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use futures::StreamExt;
 use shared::api::{self, NewFile, NewSubmission, tus};
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, timeout, timeout_at};
 
 use super::{submissions, uploads};
 use crate::db::{Row, sql};
@@ -21,6 +21,8 @@ use crate::refusal::{invalid, missing, refuse};
 /// What has arrived is stored when there is this much of it, or once it has waited this long.
 const BLOCK_BYTES: usize = 8 << 20;
 const BLOCK_TIME: Duration = Duration::from_secs(1);
+/// More than the page or `megovista upload` sends at once.
+const HEARD_OUT_BYTES: usize = 32 << 20;
 /// After this long without a byte, the connection is taken for dead.
 const SILENCE: Duration = Duration::from_secs(60);
 
@@ -132,12 +134,28 @@ async fn receive(mut call: Call, mut offset: u64) -> Result<u64> {
         let mut block = Vec::new();
         let more = fill(&mut block, &mut body).await;
         let length = block.len() as u64;
-        call.admit_again().await?;
-        uploads::append(call.app(), call.id(), offset, block.into()).await?;
+        let stored = async {
+            call.admit_again().await?;
+            uploads::append(call.app(), call.id(), offset, block.into()).await
+        };
+        if let Err(error) = stored.await {
+            hear_out(&mut body).await;
+            return Err(error);
+        }
         offset += length;
         if !more? {
             return Ok(offset);
         }
+    }
+}
+
+/// A client that is cut off while it sends takes that for a lost connection, and never reads why it was refused.
+async fn hear_out(body: &mut BodyDataStream) {
+    let mut heard = 0;
+    while heard < HEARD_OUT_BYTES
+        && let Ok(Some(Ok(bytes))) = timeout(SILENCE, body.next()).await
+    {
+        heard += bytes.len();
     }
 }
 

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 use apalis::prelude::{BackendExt, BoxDynError, WorkerBuilder, WorkerBuilderExt};
-use futures::future::join_all;
+use futures::stream::{BoxStream, StreamExt, TryStreamExt};
+use tokio::task::JoinSet;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{Kind, Ticket, attempt};
@@ -26,36 +27,41 @@ pub async fn work(app: &Arc<App>, working: &Working, launcher: Launcher) {
         return;
     }
     let heartbeat = Duration::from_secs(working.worker_timeout_s) / MISSED_HEARTBEATS;
-    let supervise = async |kind: Kind, at_once: usize, launcher: Launcher| loop {
-        // apalis ends a worker at any error of the database, and wants a new name for the next.
+    let queues = [
+        (Kind::Check, CHECKS_AT_ONCE, launcher.urgent()),
+        (Kind::Process, working.jobs, launcher.clone()),
+        (Kind::Export, 1, launcher),
+    ];
+    // A worker looks for a job whenever its task wakes, so in one task they would keep each other busy.
+    let mut tasks = JoinSet::new();
+    for (kind, at_once, launcher) in queues {
+        tasks.spawn(supervise(app.clone(), kind, at_once, heartbeat, launcher));
+    }
+    tasks.join_all().await;
+}
+
+/// apalis ends a worker at any error of the database, and wants a new name for the next.
+async fn supervise(app: Arc<App>, kind: Kind, at_once: usize, heartbeat: Duration, launcher: Launcher) {
+    loop {
         let name = format!("{}-{}", app.scratch.name, new_id());
-        let ended = take_jobs(app, &name, kind, at_once, heartbeat, launcher.clone()).await;
-        tracing::warn!(
-            queue = word(&kind),
-            error = ended.err().map(|error| format!("{error:#}")),
-            "a worker ended; starting another"
-        );
+        let ended = take_jobs(&app, &name, kind, at_once, heartbeat, launcher.clone()).try_collect::<()>().await;
+        let error = ended.err().map(|error| format!("{error:#}"));
+        tracing::warn!(queue = word(&kind), error, "a worker ended; starting another");
         tokio::time::sleep(RESTART_AFTER).await;
         while hand_back(&app.db, &name, Blame::None).await.is_err() {
             tokio::time::sleep(RESTART_AFTER).await;
         }
-    };
-    join_all([
-        supervise(Kind::Check, CHECKS_AT_ONCE, launcher.urgent()),
-        supervise(Kind::Process, working.jobs, launcher.clone()),
-        supervise(Kind::Export, 1, launcher),
-    ])
-    .await;
+    }
 }
 
-async fn take_jobs(
+fn take_jobs(
     app: &Arc<App>,
     name: &str,
     kind: Kind,
     at_once: usize,
     heartbeat: Duration,
     launcher: Launcher,
-) -> Result<()> {
+) -> BoxStream<'static, Result<()>> {
     let shared = Arc::new((app.clone(), launcher, name.to_owned()));
     let handle = move |ticket: Ticket| {
         let shared = shared.clone();
@@ -71,7 +77,8 @@ async fn take_jobs(
             let config = config.heartbeat_interval(heartbeat).missed_heartbeats(MISSED_HEARTBEATS as usize);
             let backend =
                 $backend::$storage::<Ticket>::new($pool).with_config(config).poll_with_interval(LOOK_FOR_JOBS);
-            Ok(WorkerBuilder::new(name).backend(backend).concurrency(at_once).build(handle).run().await?)
+            let worker = WorkerBuilder::new(name).backend(backend).concurrency(at_once).build(handle);
+            worker.stream().map(|event| Ok(event.map(drop)?)).boxed()
         }};
     }
     match &app.db {

@@ -14,7 +14,7 @@ use js_sys::Date;
 use leptos::prelude::*;
 use leptos::reactive::send_wrapper_ext::SendOption;
 use leptos::task::spawn_local;
-use shared::api::{Id, MARKED_BYTES, NewFile, NewSubmission, SUBMIT, TUS_APPEND, Upload, WITHDRAW, tus};
+use shared::api::{Id, MARKED_BYTES, NewFile, NewSubmission, SUBMISSION, SUBMIT, TUS_APPEND, Upload, WITHDRAW, tus};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Blob, File, ProgressEvent, XmlHttpRequest};
 
@@ -132,13 +132,22 @@ impl Transfer {
                     // A file that has gone looks just like a network that has.
                     read(file, offset..offset + 1).await?;
                     TimeoutFuture::new(PAUSE_MS).await;
-                    self.patiently(async || exchange("HEAD", &path, None, drop).await).await?
+                    self.patiently(async || self.stored_of(&path).await).await?
                 }
                 Err(error) => return Err(error),
             };
             count(offset);
         }
         Ok(())
+    }
+
+    async fn stored_of(&self, path: &str) -> api::Result<u64> {
+        let offset = exchange("HEAD", path, None, drop).await;
+        if let (Err(api::Error { status: Some(400..500), .. }), Some(id)) = (&offset, self.submission.get_untracked()) {
+            // An answer to HEAD has no body to say why.
+            call(SUBMISSION, &[&id], &()).await?;
+        }
+        offset
     }
 
     async fn patiently<T>(&self, once: impl AsyncFn() -> api::Result<T>) -> api::Result<T> {
@@ -156,7 +165,7 @@ impl Transfer {
 }
 
 fn is_passing(error: &api::Error) -> bool {
-    error.is_passing() || matches!(error.status, Some(408 | 500))
+    error.is_passing() || error.status == Some(408)
 }
 
 /// Unlike `fetch`, it tells how much has gone. Dropping it breaks the request off.
