@@ -8,23 +8,31 @@ import numpy as np
 from makehuman import BONE_JOINTS, Floats, Hand, MakeHuman, unit
 
 KNUCKLES = [5, 9, 13, 17]
-TIPS = [4, 8, 12, 16, 20]
-# MakeHuman hinges each finger at its web, but a knuckle lies further back. These are the lengths of the first
-# phalanx over the second, from joint centre to joint centre, in adults' radiographs.
-FIRST_PHALANX_RATIOS = [1.84, 1.74, 1.66, 1.87]
+# MakeHuman hinges each finger at its web, but a knuckle lies further back. These are adults' first
+# phalanges, from joint centre to joint centre, for a hand of this one's length.
+FIRST_PHALANGES_M = [0.043, 0.048, 0.0445, 0.036]
+# It also hinges the thumb level with the fingers' bones, but the trapezium lies toward the palm.
+THUMB_BASE_SHIFT_M = [0.004, -0.01, 0.002]
 # A tip joint is the centre of the fingertip's round, as every other joint is a centre.
 FINGERTIP_RADIUS_M = 0.0065
 KNUCKLE_BLEND_M = 0.022
 
 
-def anatomical(hand: Hand) -> Hand:
+def anatomical(hand: Hand, weights: Floats) -> Hand:
+    """MakeHuman's joints lie just under the back of each digit; ours are on its axis."""
     joints = hand.joints.copy()
-    for knuckle, ratio in zip(KNUCKLES, FIRST_PHALANX_RATIOS, strict=True):
-        joints[knuckle] = joints[knuckle + 1] + ratio * (joints[knuckle + 1] - joints[knuckle + 2])
-    for tip in TIPS:
-        along = unit(joints[tip] - joints[tip - 1])
-        near = np.linalg.norm(hand.vertices - joints[tip], axis=1) < 0.012
-        joints[tip] += along * (((hand.vertices[near] - joints[tip]) @ along).max() - FINGERTIP_RADIUS_M)
+    for base in (1, *KNUCKLES):
+        skin = hand.vertices[weights[:, BONE_JOINTS.index(base) :][:, :3].sum(axis=1) > 0.7]
+        along = unit(joints[base + 3] - joints[base])
+        across = np.linalg.svd(along[None])[2][1:]
+        joints[base + 3] += along * (((skin - joints[base + 3]) @ along).max() - FINGERTIP_RADIUS_M)
+        # The thumb's first two joints are buried in the palm's muscles.
+        for joint in range(max(base + 1, 3), base + 4):
+            ring = (skin[np.abs((skin - joints[joint]) @ along) < 0.004] - joints[joint]) @ across.T
+            joints[joint] += (ring.min(axis=0) + ring.max(axis=0)) / 2 @ across
+    for knuckle, length_m in zip(KNUCKLES, FIRST_PHALANGES_M, strict=True):
+        joints[knuckle] = joints[knuckle + 1] + length_m * unit(hand.joints[knuckle] - hand.joints[knuckle + 1])
+    joints[1] += THUMB_BASE_SHIFT_M
     return Hand(hand.vertices, joints)
 
 
@@ -107,7 +115,7 @@ class Shapes:
 
 def hand_model(folder: zipfile.Path) -> dict[str, Any]:
     source = MakeHuman(folder)
-    hand = anatomical(source.hand())
+    hand = anatomical(source.hand(), source.weights)
     weights = weights_about_knuckles(hand, source.weights)
 
     def listed(shape: Hand) -> dict[str, Any]:

@@ -102,7 +102,8 @@ pub fn joint_columns() -> String {
     (0..JOINTS).map(|joint| format!("x{joint},y{joint},z{joint}")).collect::<Vec<_>>().join(",")
 }
 
-pub(crate) fn write_all(folder: &Path, frames: &[Frame], right: &HandMesh) -> Result<(), Finding> {
+/// The head's and the hands' tables.
+pub fn write_all(folder: &Path, frames: &[Frame], right: &HandMesh) -> Result<(), Finding> {
     write_head_csv(&folder.join(files::HEAD_CSV), frames)?;
     let meshes = [right.clone().mirrored(), right.clone()];
     let segments: BTreeSet<u16> = frames.iter().filter_map(|frame| Some(frame.head?.segment)).chain([0]).collect();

@@ -22,11 +22,11 @@ use shared::pose::Pose;
 
 pub use align::{ClockChoice, HandEyeChoice};
 pub use hand_eye::HandEye;
+pub use truth::{TrueHand, Truth};
 
 use align::Aligned;
 use audit::LeftOut;
 use figures::{Figures, Scores};
-use truth::Truth;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {

@@ -1,11 +1,9 @@
 //! Whose hand a trail follows, and which of the two.
 
-use std::ops::RangeInclusive;
-
 use nalgebra::{Point3, Vector3};
 use shared::hand::{Side, joint};
 use shared::rig::Rig;
-use vision::statistics::mean;
+use vision::statistics::{mean, median};
 
 use crate::body::Body;
 use crate::settings::Ownership;
@@ -69,24 +67,13 @@ impl Judge<'_> {
         odds.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).filter(|(_, odds)| *odds > 0.0)
     }
 
-    /// For each trail, the wearer's side or `None` for someone else's. The surest trails choose first, and no
-    /// two of one side share any time.
-    pub fn assign(&self, trails: &[Trail]) -> Vec<Option<Side>> {
-        let mut claims: Vec<(usize, Side, f64)> = Vec::new();
-        for (index, trail) in trails.iter().enumerate() {
+    /// Each trail with the wearer's side, or `None` for someone else's; in order of time.
+    pub fn assign(&self, trails: Vec<Trail>) -> Vec<(Trail, Option<Side>)> {
+        let claim = |trail: Trail| {
             let claim = self.wearers_side(&trail.0);
-            claims.extend(claim.map(|(side, odds)| (index, side, odds * (trail.0.len() as f64).sqrt())));
-        }
-        claims.sort_by(|a, b| b.2.total_cmp(&a.2));
-        let (mut sides, mut taken) = (vec![None; trails.len()], [Vec::<RangeInclusive<usize>>::new(), Vec::new()]);
-        for (index, side, _) in claims {
-            let frames = trails[index].0[0].frame..=trails[index].last().frame;
-            if taken[side as usize].iter().all(|other| other.end() < frames.start() || frames.end() < other.start()) {
-                taken[side as usize].push(frames);
-                sides[index] = Some(side);
-            }
-        }
-        sides
+            (claim.map_or(0.0, |(_, odds)| odds * (trail.0.len() as f64).sqrt()), trail, claim.map(|(side, _)| side))
+        };
+        exclusive(trails.into_iter().map(claim).collect())
     }
 
     fn body(&self, sample: &Sample) -> Body {
@@ -113,4 +100,38 @@ impl Judge<'_> {
         }
         (4.0 * (along - walked / 2.0) / (walked + self.settings.telling_walk_m.powi(2))).clamp(-1.0, 2.0)
     }
+}
+
+/// The wearer has one hand of each side. The strongest claims choose first. A weaker trail that shares time with one
+/// of them is someone else's, unless it then lies on the same hand: in that case the rest of it stands.
+pub fn exclusive(mut claims: Vec<(f64, Trail, Option<Side>)>) -> Vec<(Trail, Option<Side>)> {
+    /// Two trails of one hand can differ by this much, mostly in range.
+    const SAME_HAND_M: f64 = 0.15;
+    claims.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut settled: Vec<(Trail, Option<Side>)> = Vec::new();
+    for (_, trail, side) in claims {
+        let rivals: Vec<&Trail> = settled
+            .iter()
+            .filter(|(other, own)| side.is_some() && *own == side && other.shares_time_with(&trail))
+            .map(|(other, _)| other)
+            .collect();
+        let rival_at = |sample: &Sample| rivals.iter().find_map(|rival| rival.at(sample.frame));
+        let apart_m = trail
+            .0
+            .iter()
+            .filter_map(|sample| Some(sighting::distance(&sample.in_world(), &rival_at(sample)?.in_world())));
+        if median(apart_m).is_some_and(|apart_m| apart_m > SAME_HAND_M) {
+            settled.push((trail, None));
+            continue;
+        }
+        let earlier_rivals = |sample: &Sample| rivals.iter().filter(|rival| rival.0[0].frame < sample.frame).count();
+        let free: Vec<Sample> = trail.0.into_iter().filter(|sample| rival_at(sample).is_none()).collect();
+        let parts: Vec<_> = free
+            .chunk_by(|a, b| earlier_rivals(a) == earlier_rivals(b))
+            .map(|part| (Trail(part.to_vec()), side))
+            .collect();
+        settled.extend(parts);
+    }
+    settled.sort_by_key(|(trail, _)| trail.0[0].frame);
+    settled
 }

@@ -1,12 +1,12 @@
 //! A quick look at the hands while the recording is still being read: no gates, no pixels, the mean shape.
 
 use shared::episode::{Frame, HandSample, State};
-use shared::hand::Side;
 
+use crate::Clip;
 use crate::fit::{LIFTED_SIGMA_M, grip_on};
 use crate::model::Articulated;
 use crate::spline::Spline;
-use crate::track::{Clip, Sample, Tracker};
+use crate::track::{Sample, Tracker};
 
 pub struct Provisional<'a> {
     clip: Clip<'a>,
@@ -15,12 +15,12 @@ pub struct Provisional<'a> {
 
 impl<'a> Provisional<'a> {
     pub fn new(clip: Clip<'a>) -> Self {
-        Self { clip, hands: Side::BOTH.map(|side| Articulated::new(&clip.models.hand, side)) }
+        Self { clip, hands: clip.models.hands() }
     }
 
     /// Fills in the hands of `frames`, which begin at frame `first`, from what `tracker` has followed so far.
     pub fn fill(&self, tracker: &Tracker, first: usize, frames: &mut [Frame]) {
-        let (clip, step) = (self.clip, tracker.step());
+        let (clip, step) = (self.clip, self.clip.step);
         let near = first.saturating_sub(step)..first + frames.len() + step;
         for (side, samples) in tracker.wearers_samples(near) {
             let hand = &self.hands[side as usize];

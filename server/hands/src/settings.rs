@@ -11,6 +11,10 @@ pub struct Settings {
     pub schedule: Schedule,
     /// A longer gap stays missing: a hand can do anything in half a second.
     pub longest_bridge_s: f64,
+    /// A hand is carried this far past its first and last samples, which is half way to the next try.
+    pub overhang_s: f64,
+    /// A hand whose expected error is larger than this is left missing.
+    pub most_sigma_m: f64,
     /// How fast the error grows inside a bridged gap.
     pub drift_m_s: f64,
 }
@@ -22,6 +26,8 @@ pub struct Following {
     /// Cameras that should agree on a hand, and the most that are asked.
     pub views: usize,
     pub most_views: usize,
+    /// Cameras closer than this are one viewpoint, unless the whole rig is that small.
+    pub least_baseline_m: f64,
     /// A camera that shows fewer of the 21 is not asked.
     pub least_landmarks_in_view: usize,
     /// Tried in turn until one gives a sure sighting.
@@ -36,6 +42,8 @@ pub struct Following {
     pub most_palms_a_tile: usize,
     /// While both of the wearer's hands are followed, one tile in this many steps is searched for others'.
     pub idle_search_every: usize,
+    /// For this long after a hand comes or goes, twice as many tiles are searched.
+    pub eager_search_s: f64,
     /// An adult's, until two cameras have measured this hand.
     pub usual_size_m: f64,
     /// Sightings are of one hand if they give it a size within this ratio of the expected, and their rays pass
@@ -43,10 +51,11 @@ pub struct Following {
     pub most_size_ratio: f64,
     pub most_disagreement: f64,
     /// Distances as shares of the hand's size: from the expected place without sampling faster; from it at all; and
-    /// between two trails that have found one hand.
+    /// between two trails that have found one hand, which may be more if both look like hands of one side.
     pub calm_surprise: f64,
     pub most_surprise: f64,
     pub same_hand: f64,
+    pub same_sided_hand: f64,
     /// How long a lost hand is looked for where it was.
     pub patience_s: f64,
     pub samples_to_change_side: usize,
@@ -99,11 +108,16 @@ pub struct Terms {
     pub offset_mm: f64,
     /// About how many knots of a clip have errors of their own.
     pub independent_knots: f64,
-    pub silhouette_m: f64,
+    pub edge_m: f64,
     pub depth_m: f64,
     /// Neighbouring contacts share their errors, so each counts for this much of one.
     pub silhouette_weight: f64,
+    pub texture_weight: f64,
     pub depth_weight: f64,
+    /// The network guesses a landmark that it cannot see.
+    pub hidden_weight: f64,
+    /// It also has nothing to go by at the wrist.
+    pub wrist_weight: f64,
     pub smooth_m_s2: f64,
     pub smooth_turn_rad_s2: f64,
     pub smooth_fingers_rad_s2: f64,
@@ -134,8 +148,12 @@ impl Default for Settings {
                 rate_hz: 10.0,
                 views: 2,
                 most_views: 3,
+                least_baseline_m: 0.03,
                 least_landmarks_in_view: 8,
-                framings: [Framing { margin: 1.55, mirrored: false }, Framing { margin: 1.9, mirrored: true }],
+                framings: [
+                    Framing { margin: 1.55, least_side: 1.2, mirrored: false },
+                    Framing { margin: 1.9, least_side: 1.5, mirrored: true },
+                ],
                 most_misframing: 0.12,
                 least_presence: 0.3,
                 sure_presence: 0.7,
@@ -143,12 +161,14 @@ impl Default for Settings {
                 least_palm_score: 0.4,
                 most_palms_a_tile: 3,
                 idle_search_every: 5,
+                eager_search_s: 1.0,
                 usual_size_m: 0.17,
                 most_size_ratio: 1.5,
                 most_disagreement: 0.035,
                 calm_surprise: 0.25,
                 most_surprise: 0.8,
                 same_hand: 0.17,
+                same_sided_hand: 0.35,
                 patience_s: 0.45,
                 samples_to_change_side: 4,
                 least_samples: 3,
@@ -173,20 +193,23 @@ impl Default for Settings {
                 most_depth_spread_m: 0.008,
             },
             terms: Terms {
-                reprojection_boxes: 0.04,
+                reprojection_boxes: 0.05,
                 pose_m: 0.008,
-                offset_mm: 2.0,
+                offset_mm: 1.5,
                 independent_knots: 15.0,
-                silhouette_m: 0.0012,
+                edge_m: 0.0009,
                 depth_m: 0.002,
-                silhouette_weight: 0.2,
-                depth_weight: 0.2,
+                silhouette_weight: 0.8,
+                texture_weight: 0.2,
+                wrist_weight: 0.3,
+                hidden_weight: 0.15,
+                depth_weight: 0.4,
                 smooth_m_s2: 1.0,
                 smooth_turn_rad_s2: 8.0,
-                smooth_fingers_rad_s2: 15.0,
+                smooth_fingers_rad_s2: 12.0,
                 root_velocity_m_s: 1.0,
                 root_turn_rad_s: 3.0,
-                finger_velocity_rad_s: 2.0,
+                finger_velocity_rad_s: 5.0,
                 habits: 1.0,
                 range_deg: 2.0,
                 bend_deg: 2.0,
@@ -194,10 +217,12 @@ impl Default for Settings {
                 fastest_rad_s: 20.0,
             },
             schedule: Schedule {
-                shape_reaches_m: vec![0.014, 0.01, 0.007, 0.005, 0.005],
-                grip_reaches_m: vec![0.012, 0.008, 0.005],
+                shape_reaches_m: vec![0.014, 0.008, 0.005],
+                grip_reaches_m: vec![0.014, 0.009, 0.006, 0.005],
             },
             longest_bridge_s: 0.42,
+            overhang_s: 0.051,
+            most_sigma_m: 0.05,
             drift_m_s: 0.15,
         }
     }

@@ -2,7 +2,7 @@
 
 use nalgebra::Vector3;
 use shared::lens::{Lens, LensModel, Pixel};
-use shared::pose::Rotation;
+use shared::pose::{Pose, Rotation};
 use shared::rig::{Camera, Rig};
 use vision::image::Image;
 use vision::warp::Warp;
@@ -56,12 +56,16 @@ impl Window {
         }
     }
 
+    pub fn head_from_window(&self, rig: &Rig) -> Pose {
+        rig.cameras[self.camera].head_from_camera * self.camera_from_window
+    }
+
     pub fn as_camera(&self, rig: &Rig) -> Camera {
         Camera {
             name: String::new(),
             size_px: [self.side_px as u32; 2],
             lens: Lens::new([self.focal_px(); 2], [self.centre_px(); 2], LensModel::PINHOLE),
-            head_from_camera: rig.cameras[self.camera].head_from_camera * self.camera_from_window,
+            head_from_camera: self.head_from_window(rig),
         }
     }
 }
@@ -81,6 +85,14 @@ mod tests {
         let axis = rig.cameras[1].lens.unproject(&(spot + nalgebra::Vector2::new(9.0, -14.0))).unwrap();
         let window = Window::aimed(1, &axis, &Vector3::x(), 0.2, 128);
         let expected = window.as_camera(&rig).sees(&point).unwrap();
-        assert!(window.cut(&rig, &image).luma().sample(expected.x as f32, expected.y as f32) > 245.0);
+        let cut = window.cut(&rig, &image);
+        let weighted = cut
+            .luma()
+            .data
+            .iter()
+            .enumerate()
+            .map(|(at, &value)| Vector3::new((at % 128) as f64, (at / 128) as f64, 1.0) * f64::from(value));
+        let sum: Vector3<f64> = weighted.sum();
+        assert!((sum.xy() / sum.z - expected.coords).norm() < 0.1);
     }
 }

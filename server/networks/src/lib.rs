@@ -9,6 +9,10 @@ use ort::environment::Environment;
 use ort::session::Session;
 use ort::value::{Outlet, TensorRef};
 
+/// Of red, green and blue from 0 to 1. Many networks take their pictures less the one and over the other.
+pub const IMAGENET_MEAN: [f32; 3] = [0.485, 0.456, 0.406];
+pub const IMAGENET_DEVIATION: [f32; 3] = [0.229, 0.224, 0.225];
+
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct Error(String);

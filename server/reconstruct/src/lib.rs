@@ -7,6 +7,7 @@ mod pass;
 mod preview;
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
 
 use episode::{Contents, Draft, Episode, Preview};
 pub use hands::ModelChoice;
@@ -26,20 +27,20 @@ pub struct Options {
     pub preview: Option<PathBuf>,
 }
 
-/// Writes the episode at `out`, whole or not at all.
+/// Writes the episode at `out`, whole or not at all. Setting `stop` ends it early.
 pub fn reconstruct(
     source: &Path,
     out: &Path,
     options: &Options,
     report: &(dyn Fn(Progress) + Sync),
+    stop: &AtomicBool,
 ) -> Result<Episode, Finding> {
-    let meter = Meter::new(report);
-    meter.advance(Stage::Checking, 0.0);
+    let meter = Meter::new(report, stop);
+    meter.advance(Stage::Checking, 0.0)?;
     let draft = Draft::new(out)?;
     let recording = meter.run("check", || check::open(source, &options.open))?;
     let (models, settings) = (hands::Models::load(&options.models)?, hands::settings::Settings::default());
-    let clip =
-        hands::Clip { rig: &recording.rig, stamps_ns: &recording.stamps_ns, models: &models, settings: &settings };
+    let clip = hands::Clip::new(&recording.rig, &recording.stamps_ns, &models, &settings);
 
     let provisional = manifest::provisional(&recording, &models.hand);
     let start_preview =
@@ -48,15 +49,16 @@ pub fn reconstruct(
     let review = video::ReviewEncoder::new(&draft, &provisional, preview.as_ref())?;
     let passed = pass::run(&recording, clip, review, preview.as_ref(), draft.path(), &meter)?;
 
-    meter.advance(Stage::Head, 0.0);
+    meter.advance(Stage::Head, 0.0)?;
     let head = meter.run("head", || passed.head.finish())?;
     let frame = |(&stamp_ns, &head)| Frame { stamp_ns, head, ..Frame::default() };
     let mut frames: Vec<Frame> = recording.stamps_ns.iter().zip(&head.samples).map(frame).collect();
     let fitting = |share| meter.advance(Stage::Hands, share);
     let shape = meter
-        .run("hands", || hands::solve(hands::Clip { rig: &head.rig, ..clip }, &passed.hands, &mut frames, &fitting))?;
+        .run("hands", || hands::solve(hands::Clip { rig: &head.rig, ..clip }, &passed.hands, &mut frames, &fitting))?
+        .shape;
 
-    meter.advance(Stage::Writing, 0.0);
+    meter.advance(Stage::Writing, 0.0)?;
     let hand = models.hand.shaped(&shape, Side::Right);
     let manifest = manifest::finished(provisional, &head, shape);
     let mut report = assess::report(&recording, &head, &frames, &hand);

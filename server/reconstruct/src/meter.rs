@@ -1,10 +1,11 @@
 //! How far the job has got, and what each part of it has cost.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use rustix::time::{ClockId, clock_gettime};
+use shared::finding::Finding;
 use shared::progress::{Progress, Stage};
 
 /// Progress is reported in steps of one in this many.
@@ -12,17 +13,25 @@ const STEPS: f32 = 200.0;
 
 pub struct Meter<'a> {
     report: &'a (dyn Fn(Progress) + Sync),
+    stop: &'a AtomicBool,
     step: AtomicU32,
     cpu_s: Mutex<BTreeMap<String, f64>>,
 }
 
 impl<'a> Meter<'a> {
-    pub fn new(report: &'a (dyn Fn(Progress) + Sync)) -> Self {
-        Self { report, step: AtomicU32::new(0), cpu_s: Mutex::default() }
+    pub fn new(report: &'a (dyn Fn(Progress) + Sync), stop: &'a AtomicBool) -> Self {
+        Self { report, stop, step: AtomicU32::new(0), cpu_s: Mutex::default() }
     }
 
-    /// `share` of `stage` is done.
-    pub fn advance(&self, stage: Stage, share: f32) {
+    /// `share` of `stage` is done. Fails once the job has been told to stop.
+    pub fn advance(&self, stage: Stage, share: f32) -> Result<(), Finding> {
+        if self.stop.load(Ordering::Relaxed) {
+            return Err(Finding::error(
+                "stopped",
+                "Processing was stopped before its end.",
+                "Nothing was written; start it again.",
+            ));
+        }
         // Each stage's usual part of the whole time.
         let (start, end) = match stage {
             Stage::Checking => (0.0, 0.02),
@@ -38,6 +47,7 @@ impl<'a> Meter<'a> {
         if self.step.fetch_max(step, Ordering::Relaxed) < step || share == 0.0 {
             (self.report)(Progress::Advanced { stage, fraction });
         }
+        Ok(())
     }
 
     /// Runs `work` on the thread pool, whose size is therefore the most that computes at once.

@@ -93,7 +93,7 @@ fn follow_hands(
     let mut tracker = hands::Tracker::new(clip, &replay, scratch)?;
     let mut preview = preview.map(|preview| PreviewTracks::new(preview, clip));
     for (frame, head) in frames {
-        meter.advance(Stage::Tracking, frame.index as f32 / clip.stamps_ns.len() as f32);
+        meter.advance(Stage::Tracking, frame.index as f32 / clip.stamps_ns.len() as f32)?;
         meter.run("hands", || {
             tracker.push(&frame, head.as_ref().map(|head| head.world_from_head))?;
             preview.as_mut().map_or(Ok(()), |preview| preview.push(frame.stamp_ns, head, &tracker))

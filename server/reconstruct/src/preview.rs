@@ -8,20 +8,14 @@ use shared::finding::Finding;
 pub struct PreviewTracks<'a> {
     preview: &'a Preview<'a>,
     hands: hands::Provisional<'a>,
-    frame_count: usize,
+    clip: hands::Clip<'a>,
     written: usize,
     waiting: Vec<Frame>,
 }
 
 impl<'a> PreviewTracks<'a> {
     pub fn new(preview: &'a Preview<'a>, clip: hands::Clip<'a>) -> Self {
-        Self {
-            preview,
-            hands: hands::Provisional::new(clip),
-            frame_count: clip.stamps_ns.len(),
-            written: 0,
-            waiting: Vec::new(),
-        }
+        Self { preview, hands: hands::Provisional::new(clip), clip, written: 0, waiting: Vec::new() }
     }
 
     pub fn push(
@@ -40,8 +34,8 @@ impl<'a> PreviewTracks<'a> {
         self.waiting.push(Frame { stamp_ns, head, ..Frame::default() });
         // The last frames of a piece lie between its last sample of a hand and the next piece's first.
         let ready = match self.waiting.len() {
-            count if self.written + count == self.frame_count => count,
-            count if count >= PIECE_FRAMES + tracker.step() => PIECE_FRAMES,
+            count if self.written + count == self.clip.stamps_ns.len() => count,
+            count if count >= PIECE_FRAMES + self.clip.step => PIECE_FRAMES,
             _ => return Ok(()),
         };
         self.hands.fill(tracker, self.written, &mut self.waiting[..ready]);

@@ -24,6 +24,6 @@ impl Models {
             Device::Cpu => networks::Device::Cpu,
             Device::Cuda => networks::Device::Cuda,
         };
-        reconstruct::ModelChoice { stereo: self.stereo_model.clone(), device }
+        reconstruct::ModelChoice { stereo: self.stereo_model.clone(), device, ..Default::default() }
     }
 }

@@ -20,6 +20,12 @@ pub struct Process {
     /// Use this calibration, whether or not the recording has one
     #[arg(long, value_name = "FILE")]
     calibration: Option<PathBuf>,
+    /// MANO_RIGHT.pkl, in place of the built-in hand
+    #[arg(long, value_name = "FILE")]
+    mano: Option<PathBuf>,
+    /// HaMeR or WiLoR as ONNX, in place of the built-in estimate of each frame; needs --mano
+    #[arg(long, value_name = "FILE")]
+    hand_network: Option<PathBuf>,
     #[command(flatten)]
     models: super::models::Models,
     /// Write provisional tracks and video here while the recording is read
@@ -34,12 +40,16 @@ impl Process {
     pub fn run(self) -> anyhow::Result<()> {
         let options = reconstruct::Options {
             open: OpenOptions { calibration: self.calibration },
-            models: self.models.choice(),
+            models: reconstruct::ModelChoice {
+                mano: self.mano,
+                hand_network: self.hand_network,
+                ..self.models.choice()
+            },
             preview: self.preview,
         };
-        let start = Instant::now();
+        let (start, stop) = (Instant::now(), crate::terminal::stop_flag()?);
         let episode = crate::terminal::with_progress(self.json, |report| {
-            reconstruct::reconstruct(&self.recording, &self.out, &options, report)
+            reconstruct::reconstruct(&self.recording, &self.out, &options, report, &stop)
         })?;
         if !self.json {
             summarise(&episode, &self.out, start.elapsed().as_secs_f64())?;

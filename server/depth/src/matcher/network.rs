@@ -34,13 +34,12 @@ const SIGNATURES: [Signature; 2] = [
         mean: [0.0; 3],
         deviation: [1.0 / 255.0; 3],
     },
-    // ImageNet's statistics.
     Signature {
         name: "Fast-FoundationStereo",
         inputs: ["left_image", "right_image"],
         output: "disparity",
-        mean: [0.485, 0.456, 0.406],
-        deviation: [0.229, 0.224, 0.225],
+        mean: networks::IMAGENET_MEAN,
+        deviation: networks::IMAGENET_DEVIATION,
     },
 ];
 

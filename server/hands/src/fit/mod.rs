@@ -2,10 +2,14 @@
 
 mod knot;
 mod motion;
+mod node;
 mod problem;
+mod quality;
 mod rows;
 mod start;
 mod terms;
+#[cfg(test)]
+mod tests;
 
 use std::ops::Range;
 
@@ -15,11 +19,14 @@ use shared::episode::Gate;
 use shared::finding::Finding;
 use vision::solve::{Descent, Problem};
 
-pub use self::knot::{Contact, Knot};
-use self::problem::{Fit, State};
+pub use self::knot::Knot;
+pub use self::node::{Contact, Node, View};
+pub use self::problem::{Fit, State};
+use self::quality::Quality;
 pub use self::start::grip_on;
-use crate::model::{Articulated, Grip, Posed};
-use crate::pixels::{Pixels, Surface};
+use crate::model::{Articulated, Grip, Posed, Shaped};
+use crate::pixels::{Pixels, Study, Surface};
+use crate::sighting;
 
 /// How far lifted landmarks lie from the model's.
 pub const LIFTED_SIGMA_M: f64 = 0.008;
@@ -30,15 +37,17 @@ const PIECE_KNOTS: usize = 600;
 /// Solved with a piece and then discarded. No knot's pull reaches further.
 const OVERLAP_KNOTS: usize = 10;
 
+const ON_LANDMARKS: Descent = Descent { iterations: 3, least_gain: 0.01 };
+const EACH_ROUND: Descent = Descent { iterations: 2, least_gain: 0.005 };
+
+/// Is told the share that is done, and may end the work with an error.
+pub type Progress<'a> = dyn Fn(f32) -> Result<(), Finding> + Sync + 'a;
+
 pub struct Fitted {
     pub grip: Grip,
     /// A test on depth that the knot failed.
     pub failed: Option<Gate>,
-    /// The mean distance from the model's landmarks to the rays that they were seen along.
-    pub landmark_miss_m: f64,
-    /// How many planes of the pixel terms the mesh touches.
-    pub touching: usize,
-    pub contacts: usize,
+    pub quality: Quality,
 }
 
 pub struct Fitter<'a> {
@@ -48,18 +57,18 @@ pub struct Fitter<'a> {
 
 impl Fitter<'_> {
     /// The wearer's unknowns, and each knot's result. `knots` are in runs, each in order of time.
-    pub fn fit(&self, knots: &[Knot], progress: &(dyn Fn(f32) + Sync)) -> Result<(DVector<f64>, Vec<Fitted>), Finding> {
+    pub fn fit(&self, knots: &[Knot], progress: &Progress) -> Result<(DVector<f64>, Vec<Fitted>), Finding> {
         let schedule = &self.pixels.settings.schedule;
         let mut surfaces: Vec<Surface> = knots.iter().map(|_| Surface::default()).collect();
         let stride = knots.len().div_ceil(SHAPE_KNOTS).max(1);
         let spread: Vec<Knot> = knots.iter().step_by(stride).cloned().collect();
         let spread_surfaces: Vec<&Surface> = surfaces.iter().step_by(stride).collect();
-        progress(0.0);
+        progress(0.0)?;
         let (wearer, _) = self.solve(&spread, &spread_surfaces, None, &schedule.shape_reaches_m)?;
 
         let mut fitted = Vec::with_capacity(knots.len());
         for (kept, solved) in pieces(knots.len()) {
-            progress((spread.len() + kept.start) as f32 / (spread.len() + knots.len()) as f32);
+            progress((spread.len() + kept.start) as f32 / (spread.len() + knots.len()) as f32)?;
             let own: Vec<&Surface> = surfaces[solved.clone()].iter().collect();
             let (_, piece) = self.solve(&knots[solved.clone()], &own, Some(&wearer), &schedule.grip_reaches_m)?;
             fitted.extend(piece.into_iter().skip(kept.start - solved.start).take(kept.len()));
@@ -78,32 +87,59 @@ impl Fitter<'_> {
         reaches_m: &[f32],
     ) -> Result<(DVector<f64>, Vec<Fitted>), Finding> {
         let terms = &self.pixels.settings.terms;
-        let mut fit = Fit::new(self.hands, knots, self.pixels.rig, terms);
-        fit.learns_wearer = known.is_none();
+        let nodes = knots.iter().map(|knot| knot.node(self.pixels.rig)).collect();
+        let mut fit = Fit { hands: self.hands, nodes, terms, learns_wearer: known.is_none() };
         let mut start =
             State { grips: Vec::new(), wearer: known.cloned().unwrap_or_else(|| self.hands[0].usual_wearer()) };
         let shaped = fit.shaped(&start);
-        start.grips = knots
-            .par_iter()
-            .map(|knot| grip_on(&shaped[knot.side as usize], &knot.lifted(), LIFTED_SIGMA_M, terms))
-            .collect();
-        let (mut state, mut cost) = Descent { iterations: 6, least_gain: 0.01 }.minimise(&fit, start.clone());
+        let begun = (knots, &mut fit.nodes, surfaces)
+            .into_par_iter()
+            .map(|(knot, node, surface)| self.begin(knot, node, surface, &shaped));
+        let mut studies: Vec<Study>;
+        (start.grips, studies) = begun.collect::<Result<_, _>>()?;
+
+        let (mut state, mut cost) = ON_LANDMARKS.minimise(&fit, start.clone());
         let mut failed = vec![None; knots.len()];
         for &reach_m in reaches_m {
             let shaped = fit.shaped(&state);
-            let align = |((knot, grip), surface): ((&Knot, &Grip), &&Surface)| {
-                let alignment =
-                    self.pixels.align(knot, &Posed::new(&shaped[knot.side as usize], grip), surface, reach_m)?;
-                Ok((alignment.contacts, alignment.failed))
-            };
-            (fit.contacts, failed) =
-                knots.par_iter().zip(&state.grips).zip(surfaces).map(align).collect::<Result<_, Finding>>()?;
-            (state, cost) = Descent { iterations: 2, least_gain: 0.005 }.minimise(&fit, state);
+            let round =
+                (knots, &mut fit.nodes, &state.grips, &mut studies).into_par_iter().map(|(knot, node, grip, study)| {
+                    let alignment =
+                        self.pixels.align(knot, &Posed::new(&shaped[knot.side as usize], grip), study, reach_m)?;
+                    knot.weigh(node, &alignment.hidden, terms);
+                    node.contacts = alignment.contacts;
+                    Ok(alignment.failed)
+                });
+            failed = round.collect::<Result<_, Finding>>()?;
+            (state, cost) = EACH_ROUND.minimise(&fit, state);
         }
         // Each round lowers its own cost, but the rounds' costs differ.
         let state = if cost <= fit.cost(&start) { state } else { start };
-        let fitted = fit.residuals(&state).zip(failed).map(|(fitted, failed)| Fitted { failed, ..fitted }).collect();
+        let shaped = fit.shaped(&state);
+        let fitted =
+            |(index, failed)| Fitted { grip: state.grips[index], failed, quality: fit.quality(index, &state, &shaped) };
+        let fitted = failed.into_par_iter().enumerate().map(fitted).collect();
         Ok((state.wearer, fitted))
+    }
+
+    /// A first grip, at the range that stereo gives. The landmarks' disparities share one error, which is far larger
+    /// than stereo's, so their rays are turned to that range too.
+    fn begin(
+        &self,
+        knot: &Knot,
+        node: &mut Node,
+        surface: &Surface,
+        shaped: &[Shaped; 2],
+    ) -> Result<(Grip, Study), Finding> {
+        let (shaped, lifted) = (&shaped[knot.side as usize], knot.lifted());
+        let mut grip = grip_on(shaped, &lifted, LIFTED_SIGMA_M, &self.pixels.settings.terms);
+        let study = self.pixels.study(knot, &Posed::new(shaped, &grip), surface)?;
+        let (middle, eye) = (sighting::centre(&lifted), knot.world_from_head * self.pixels.rig.centre());
+        let shift = (middle - eye).normalize() * study.range_shift_m.unwrap_or(0.0);
+        grip.world_from_wrist.translation.vector += shift;
+        node.views.iter_mut().for_each(|view| view.turn(&middle, &(middle + shift)));
+        knot.weigh(node, &[], &self.pixels.settings.terms);
+        Ok((grip, study))
     }
 }
 
@@ -113,27 +149,4 @@ fn pieces(count: usize) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
         let end = (start + PIECE_KNOTS).min(count);
         (start..end, start.saturating_sub(OVERLAP_KNOTS)..(end + OVERLAP_KNOTS).min(count))
     })
-}
-
-impl Fit<'_> {
-    fn residuals(&self, state: &State) -> impl Iterator<Item = Fitted> {
-        let shaped = self.shaped(state);
-        state.grips.iter().enumerate().map(move |(index, grip)| {
-            let posed = Posed::new(&shaped[self.knots[index].side as usize], grip);
-            let misses = self.views[index].iter().flat_map(|view| {
-                let rays = view.landmarks.iter().enumerate();
-                rays.map(|(joint, ray)| (posed.landmark(joint) - view.origin).cross(&ray.normalize()).norm())
-            });
-            let touches = |contact: &&Contact| {
-                (contact.normal.dot(&posed.vertex(contact.vertex).coords) - contact.offset).abs() < 1.0
-            };
-            Fitted {
-                grip: *grip,
-                failed: None,
-                landmark_miss_m: vision::statistics::mean(misses).unwrap_or(0.0),
-                touching: self.contacts[index].iter().filter(touches).count(),
-                contacts: self.contacts[index].len(),
-            }
-        })
-    }
 }

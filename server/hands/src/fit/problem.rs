@@ -1,30 +1,26 @@
-//! All terms over a list of knots. The normal equations are banded in time, with a border for the wearer.
+//! All terms over a list of nodes. The normal equations are banded in time, with a border for the wearer.
 
 use nalgebra::{DMatrix, DVector, SVector};
 use rayon::prelude::*;
-use shared::rig::Rig;
 use vision::solve::{BandMatrix, Problem};
 
-use super::knot::{Contact, Knot, View};
+use super::node::Node;
 use super::rows::Rows;
 use super::{motion, terms};
 use crate::model::{Articulated, FREEDOMS, Grip, Posed, Shaped};
 use crate::settings::Terms;
-use crate::sighting;
 
 #[derive(Clone)]
 pub struct State {
-    /// One for each knot.
+    /// One for each node.
     pub grips: Vec<Grip>,
     pub wearer: DVector<f64>,
 }
 
 pub struct Fit<'a> {
     pub hands: &'a [Articulated<'a>; 2],
-    pub knots: &'a [Knot<'a>],
-    pub views: Vec<Vec<View>>,
-    /// For each knot.
-    pub contacts: Vec<Vec<Contact>>,
+    /// In runs, each in order of time.
+    pub nodes: Vec<Node>,
     pub terms: &'a Terms,
     /// Whether the wearer's shape and offsets are unknowns too.
     pub learns_wearer: bool,
@@ -39,34 +35,28 @@ pub struct System {
 }
 
 impl<'a> Fit<'a> {
-    pub fn new(hands: &'a [Articulated<'a>; 2], knots: &'a [Knot<'a>], rig: &Rig, terms: &'a Terms) -> Self {
-        let (views, contacts) = knots.iter().map(|knot| (knot.views(rig), Vec::new())).unzip();
-        Self { hands, knots, views, contacts, terms, learns_wearer: false }
-    }
-
     pub fn shaped(&self, state: &State) -> [Shaped<'a>; 2] {
         self.hands.each_ref().map(|hand| hand.shaped(&state.wearer))
     }
 
-    /// A knot's rows: those that may bear on the landmarks' offsets, those that bear on the shape at most, and
-    /// those that reach the next knots. Without `slopes`, only their costs.
+    /// A node's rows: those that may bear on the landmarks' offsets, those that bear on the shape at most, and
+    /// those that reach the next nodes. Without `slopes`, only their costs.
     pub fn rows(&self, index: usize, state: &State, shaped: &[Shaped; 2], slopes: bool) -> [Rows; 3] {
-        let (knot, grip, views) = (&self.knots[index], &state.grips[index], &self.views[index]);
-        let linked = self.knots[index..].iter().take(3).take_while(|later| later.run == knot.run);
+        let (node, grip) = (&self.nodes[index], &state.grips[index]);
+        let linked = self.nodes[index..].iter().take(3).take_while(|later| later.run == node.run);
         let times_s: Vec<f64> = linked.map(|later| later.time_s).collect();
         let shared =
             [state.wearer.len(), self.hands[0].shape_count()].map(|count| count * usize::from(self.learns_wearer));
         let widths = [FREEDOMS + shared[0], FREEDOMS + shared[1], FREEDOMS * times_s.len()];
         let [mut marks, mut skin, mut moves] = widths.map(|width| Rows::new(width * usize::from(slopes)));
 
-        let posed = Posed::new(&shaped[knot.side as usize], grip);
+        let posed = Posed::new(&shaped[node.side as usize], grip);
         let posed = if slopes && self.learns_wearer { posed.with_shape_slopes() } else { posed };
-        terms::reprojection(&mut marks, &posed, views, self.terms);
-        if let Some(view) = views.first().filter(|_| knot.admitted.pose_usable) {
-            let range_m = (sighting::centre(&knot.lifted()) - view.origin).norm();
-            terms::pose(&mut marks, &posed, views, range_m, self.terms);
+        terms::reprojection(&mut marks, &posed, &node.views, self.terms);
+        if let Some(range_m) = node.pose_range_m {
+            terms::pose(&mut marks, &posed, &node.views, range_m, self.terms);
         }
-        terms::contacts(&mut skin, &posed, &self.contacts[index]);
+        terms::contacts(&mut skin, &posed, &node.contacts);
         terms::habits(&mut skin, &grip.angles, self.terms);
         terms::ranges(&mut skin, &grip.angles, self.terms);
         terms::bends(&mut skin, &posed, self.terms);
@@ -79,10 +69,10 @@ impl<'a> Fit<'a> {
         [marks, skin, moves]
     }
 
-    /// The weight of each of the wearer's unknowns toward zero. Errors repeat from knot to knot, so more knots
+    /// The weight of each of the wearer's unknowns toward zero. Errors repeat from node to node, so more nodes
     /// are not that much more evidence, and the prior grows with them.
     fn wearer_weights(&self, count: usize) -> DVector<f64> {
-        let repeats = (self.knots.len() as f64 / self.terms.independent_knots).max(1.0);
+        let repeats = (self.nodes.len() as f64 / self.terms.independent_knots).max(1.0);
         let shapes = self.hands[0].shape_count();
         DVector::from_fn(count, |index, _| repeats * if index < shapes { 1.0 } else { self.terms.offset_mm.powi(-2) })
     }
@@ -98,17 +88,17 @@ impl Problem for Fit<'_> {
 
     fn cost(&self, state: &State) -> f64 {
         let shaped = self.shaped(state);
-        let of_knot = |index| self.rows(index, state, &shaped, false).iter().map(|rows| rows.cost).sum();
-        let costs: Vec<f64> = (0..self.knots.len()).into_par_iter().map(of_knot).collect();
+        let of_node = |index| self.rows(index, state, &shaped, false).iter().map(|rows| rows.cost).sum();
+        let costs: Vec<f64> = (0..self.nodes.len()).into_par_iter().map(of_node).collect();
         costs.iter().sum::<f64>() + self.wearer_cost(state)
     }
 
     fn linearise(&self, state: &State) -> (System, f64) {
         let shaped = self.shaped(state);
-        let of_knot = |index| self.rows(index, state, &shaped, true).map(|rows| (rows.gram(), rows.cost));
-        let grams: Vec<_> = (0..self.knots.len()).into_par_iter().map(of_knot).collect();
+        let of_node = |index| self.rows(index, state, &shaped, true).map(|rows| (rows.gram(), rows.cost));
+        let grams: Vec<_> = (0..self.nodes.len()).into_par_iter().map(of_node).collect();
 
-        let (size, shared) = (FREEDOMS * self.knots.len(), state.wearer.len() * usize::from(self.learns_wearer));
+        let (size, shared) = (FREEDOMS * self.nodes.len(), state.wearer.len() * usize::from(self.learns_wearer));
         let weights = self.wearer_weights(shared);
         let mut system = System {
             band: BandMatrix::zeros(size, 2 * FREEDOMS + 2),
@@ -161,7 +151,7 @@ impl System {
         add(self.wearer_gradient.view_mut((0, 0), (shared, 1)), (FREEDOMS, last));
     }
 
-    /// Motion ties each unknown only to its like in other knots, which is what keeps the band narrow.
+    /// Motion ties each unknown only to its like in other nodes, which is what keeps the band narrow.
     fn add_links(&mut self, at: usize, gram: &DMatrix<f64>) {
         let last = gram.nrows() - 1;
         for (row, column) in (0..last).flat_map(|column| (column..last).map(move |row| (row, column))) {

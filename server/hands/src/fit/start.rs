@@ -1,7 +1,8 @@
 //! A first grip for one knot, from its landmarks alone.
 
-use nalgebra::{DMatrix, Point3, SVector, Vector3};
-use shared::hand::{JOINTS, Joints, joint};
+use nalgebra::{DMatrix, SVector, Vector3};
+use shared::hand::{JOINTS, Joints};
+use shared::pose::Pose;
 use vision::align::Alignment;
 use vision::solve::{Descent, Loss, Problem};
 
@@ -13,15 +14,23 @@ use crate::settings::Terms;
 /// The grip that puts the hand's landmarks nearest to `targets`, each to within about `sigma_m`. A target that is
 /// not finite is left out.
 pub fn grip_on(shaped: &Shaped, targets: &Joints, sigma_m: f64, terms: &Terms) -> Grip {
-    const PALM: [usize; 5] =
-        [joint::WRIST, joint::INDEX_KNUCKLE, joint::MIDDLE_KNUCKLE, joint::RING_KNUCKLE, joint::LITTLE_KNUCKLE];
-    let palm = |points: &Joints| -> [Point3<f64>; 5] { PALM.map(|joint| points[joint]) };
-    let world_from_wrist =
-        Alignment::rigid(&palm(&shaped.landmarks), &palm(targets)).map(|laid| laid.fixed_from_moving);
-    // From half curled, a finger reaches both flat and fisted without crossing a fold.
-    let angles = Angles::from_fn(|angle, _| if angle < 16 && angle % 4 != 1 { 0.6 } else { 0.0 });
-    let start = Grip { world_from_wrist: world_from_wrist.unwrap_or_default(), angles };
-    Descent { iterations: 12, least_gain: 0.01 }.minimise(&Reach { shaped, targets, sigma_m, terms }, start).0
+    let reach = Reach { shaped, targets, sigma_m, terms };
+    let known = || (0..JOINTS).filter(|&joint| targets[joint].x.is_finite());
+    // Seen edge on, the palm's landmarks lie on a line and say nothing of its roll; the fingers' curl does.
+    let laid_on = |curl_rad: f64| {
+        let angles = Angles::from_fn(|angle, _| if angle < 16 && angle % 4 != 1 { curl_rad } else { 0.0 });
+        let posed = Posed::new(shaped, &Grip { angles, ..Grip::default() });
+        let (own, wanted): (Vec<_>, Vec<_>) = known().map(|joint| (posed.landmark(joint), targets[joint])).unzip();
+        let grip = Grip {
+            world_from_wrist: Alignment::rigid(&own, &wanted)
+                .map_or_else(Pose::identity, |laid| laid.fixed_from_moving),
+            angles,
+        };
+        (reach.cost(&grip), grip)
+    };
+    let (_, start) =
+        [0.15, 0.5, 0.85, 1.2].map(laid_on).into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).expect("four starts");
+    Descent { iterations: 10, least_gain: 0.02 }.minimise(&reach, start).0
 }
 
 struct Reach<'a> {

@@ -4,13 +4,13 @@ use nalgebra::Vector3;
 use shared::hand::{JOINT_PARENTS, JOINTS, anatomy, joint};
 use vision::solve::Loss;
 
-use super::knot::{Contact, View};
+use super::node::{Contact, View};
 use super::rows::Rows;
 use crate::model::{Angles, HABITS, Posed, RANGES_DEG};
 use crate::settings::Terms;
 
-/// Beyond two standard deviations a landmark is probably on the wrong finger or hidden.
-const LANDMARK_LOSS: Loss = Loss::Cauchy(2.0);
+/// Well beyond its standard deviation, a landmark is probably on the wrong finger or hidden.
+const LANDMARK_LOSS: Loss = Loss::Cauchy(1.3);
 const CONTACT_LOSS: Loss = Loss::Cauchy(1.5);
 
 /// Each landmark's angle from its ray, as a share of the hand's box, so that a far hand counts as much as a near one.
@@ -23,7 +23,7 @@ pub fn reprojection(rows: &mut Rows, posed: &Posed, views: &[View], terms: &Term
             let across = [first, bearing.cross(&first)].map(|axis| axis / sigma_rad);
             let (range, toward) = (offset.norm(), offset.normalize());
             let residuals = across.map(|axis| axis.dot(&toward));
-            rows.add(residuals, 1.0, LANDMARK_LOSS, |axis, row| {
+            rows.add(residuals, view.weights[joint], LANDMARK_LOSS, |axis, row| {
                 posed.landmark_slopes(joint, &((across[axis] - toward * residuals[axis]) / range), row);
             });
         }
@@ -40,7 +40,7 @@ pub fn pose(rows: &mut Rows, posed: &Posed, views: &[View], range_m: f64, terms:
             let sight = if parent == joint::WRIST { sight / 2.0 } else { sight };
             let residual = sight.dot(&(posed.landmark(joint) - posed.landmark(parent) - estimated));
             // The cameras stand close together, and the network makes the same mistake in each.
-            rows.add([residual], 1.0 / views.len() as f64, LANDMARK_LOSS, |_, row| {
+            rows.add([residual], view.weights[joint] / views.len() as f64, LANDMARK_LOSS, |_, row| {
                 posed.landmark_slopes(joint, &sight, row);
                 posed.landmark_slopes(parent, &-sight, row);
             });
@@ -50,8 +50,7 @@ pub fn pose(rows: &mut Rows, posed: &Posed, views: &[View], range_m: f64, terms:
 
 pub fn contacts(rows: &mut Rows, posed: &Posed, contacts: &[Contact]) {
     for contact in contacts {
-        let residual = contact.normal.dot(&posed.vertex(contact.vertex).coords) - contact.offset;
-        rows.add([residual], contact.weight, CONTACT_LOSS, |_, row| {
+        rows.add([contact.residual(posed)], contact.weight, CONTACT_LOSS, |_, row| {
             posed.vertex_slopes(contact.vertex, &contact.normal, row)
         });
     }

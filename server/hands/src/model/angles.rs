@@ -39,16 +39,16 @@ const fn habit(terms: &'static [(usize, f64)], usual_deg: f64, sigma_deg: f64) -
 #[rustfmt::skip]
 pub const HABITS: [Habit; 20] = [
     // One tendon bends both outer joints of a finger.
-    habit(&[(3, 1.0), (2, -0.6)], 0.0, 12.0), habit(&[(7, 1.0), (6, -0.6)], 0.0, 12.0),
-    habit(&[(11, 1.0), (10, -0.6)], 0.0, 12.0), habit(&[(15, 1.0), (14, -0.6)], 0.0, 12.0),
+    habit(&[(3, 1.0), (2, -0.6)], 0.0, 8.0), habit(&[(7, 1.0), (6, -0.6)], 0.0, 8.0),
+    habit(&[(11, 1.0), (10, -0.6)], 0.0, 8.0), habit(&[(15, 1.0), (14, -0.6)], 0.0, 8.0),
     // Fingers spread little.
-    habit(&[(1, 1.0)], 0.0, 12.0), habit(&[(5, 1.0)], 0.0, 10.0), habit(&[(9, 1.0)], 0.0, 15.0), habit(&[(13, 1.0)], 0.0, 10.0),
+    habit(&[(1, 1.0)], 0.0, 6.0), habit(&[(5, 1.0)], 0.0, 5.0), habit(&[(9, 1.0)], 0.0, 7.0), habit(&[(13, 1.0)], 0.0, 5.0),
     // Neighbours bend together, the index finger least so.
-    habit(&[(0, 1.0), (4, -1.0)], 0.0, 35.0), habit(&[(4, 1.0), (12, -1.0)], 0.0, 22.0), habit(&[(12, 1.0), (8, -1.0)], 0.0, 22.0),
-    habit(&[(2, 1.0), (6, -1.0)], 0.0, 45.0), habit(&[(6, 1.0), (14, -1.0)], 0.0, 28.0), habit(&[(14, 1.0), (10, -1.0)], 0.0, 28.0),
+    habit(&[(0, 1.0), (4, -1.0)], 0.0, 18.0), habit(&[(4, 1.0), (12, -1.0)], 0.0, 12.0), habit(&[(12, 1.0), (8, -1.0)], 0.0, 12.0),
+    habit(&[(2, 1.0), (6, -1.0)], 0.0, 24.0), habit(&[(6, 1.0), (14, -1.0)], 0.0, 15.0), habit(&[(14, 1.0), (10, -1.0)], 0.0, 15.0),
     // The thumb.
-    habit(&[(16, 1.0)], 0.0, 35.0), habit(&[(17, 1.0)], 0.0, 35.0), habit(&[(18, 1.0)], 0.0, 20.0),
-    habit(&[(19, 1.0)], 15.0, 30.0), habit(&[(20, 1.0)], 0.0, 12.0), habit(&[(21, 1.0)], 15.0, 35.0),
+    habit(&[(16, 1.0)], 0.0, 39.0), habit(&[(17, 1.0)], 0.0, 39.0), habit(&[(18, 1.0)], 0.0, 22.0),
+    habit(&[(19, 1.0)], 15.0, 34.0), habit(&[(20, 1.0)], 0.0, 13.0), habit(&[(21, 1.0)], 15.0, 39.0),
 ];
 
 /// For a right hand at rest, the axis of each angle.
@@ -66,6 +66,6 @@ pub(super) fn axes(rest: &Joints) -> [Vector3<f64>; ANGLES] {
 
 /// The turn of a right thumb's base from rest to the middle of its range. Models rest their thumbs differently.
 pub(super) fn thumb_to_middle(rest: &Joints) -> Vector3<f64> {
-    let middle = Vector3::new(-0.68, -0.48, 0.55);
+    let middle = Vector3::new(-0.7, -0.38, 0.6);
     Rotation::rotation_between(&(rest[2] - rest[1]), &middle).map_or(Vector3::zeros(), |turn| pose::log(&turn))
 }

@@ -9,7 +9,7 @@ use super::angles::{self, ANGLES, Angles, THUMB_BASE_BONE, TURNED_BONES};
 
 /// The unknowns that all frames share are the model's shape coefficients and then these: for each landmark,
 /// how far this wearer's lies from the usual one, in millimetres along each axis of the right hand at rest.
-pub const OFFSETS: usize = 3 * JOINTS;
+const OFFSETS: usize = 3 * JOINTS;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Grip {
@@ -29,6 +29,8 @@ impl Grip {
 pub struct Articulated<'a> {
     pub model: &'a HandModel,
     pub side: Side,
+    /// From each joint of a right hand at rest to its usual landmark.
+    landmark_offsets_mm: [Vector3<f64>; JOINTS],
     pub(super) axes: [Vector3<f64>; ANGLES],
     thumb_to_middle: Vector3<f64>,
     /// How each vertex and joint moves, from the wrist, with each shape coefficient.
@@ -45,7 +47,7 @@ pub struct Shaped<'a> {
 }
 
 impl<'a> Articulated<'a> {
-    pub fn new(model: &'a HandModel, side: Side) -> Self {
+    pub fn new(model: &'a HandModel, side: Side, landmark_offsets_mm: [Vector3<f64>; JOINTS]) -> Self {
         let basis = |step: &dyn Fn(&shared::hand::ShapeDirection) -> Vector3<f64>| {
             let from_wrist =
                 model.shape_basis.iter().map(|shape| on_side(side, step(shape) - shape.joints[joint::WRIST]));
@@ -56,6 +58,7 @@ impl<'a> Articulated<'a> {
         Self {
             model,
             side,
+            landmark_offsets_mm,
             axes: angles::axes(&model.template.joints).map(axis_on_side),
             thumb_to_middle: axis_on_side(angles::thumb_to_middle(&model.template.joints)),
             vertex_bases: (0..model.template.vertices.len())
@@ -78,7 +81,7 @@ impl<'a> Articulated<'a> {
         let (shape, offsets) = wearer.as_slice().split_at(self.shape_count());
         let mesh = self.model.shaped(shape, self.side);
         let landmarks = std::array::from_fn(|joint| {
-            let offset_mm = Vector3::from([0.0; 3]) + Vector3::from_row_slice(&offsets[3 * joint..][..3]);
+            let offset_mm = self.landmark_offsets_mm[joint] + Vector3::from_row_slice(&offsets[3 * joint..][..3]);
             Point3::from(mesh.joints[joint].coords + on_side(self.side, offset_mm) * 1e-3)
         });
         Shaped { hand: self, mesh, landmarks }

@@ -2,10 +2,14 @@
 
 mod angles;
 mod articulated;
+mod mano;
+mod offsets;
 mod posed;
 
 pub use angles::{ANGLES, Angles, HABITS, RANGES_DEG};
 pub use articulated::{Articulated, Grip, Shaped};
+pub use mano::read_mano;
+pub use offsets::LANDMARK_OFFSETS_MM;
 pub use posed::{FREEDOMS, Posed};
 use shared::hand::HandModel;
 

@@ -20,12 +20,15 @@ const DEPTH_GAIN: f64 = 2.5;
 pub struct Framing {
     /// The window's side over that of the landmarks' box.
     pub margin: f64,
+    /// Its least side over the hand's size. The network shrinks a hand that it sees only part of, and a window
+    /// that followed would shrink without end.
+    pub least_side: f64,
     pub mirrored: bool,
 }
 
 impl Framing {
     /// A window on landmarks in the head's frame, with the fingers upward.
-    pub fn window(&self, rig: &Rig, camera: usize, landmarks: &Joints) -> Window {
+    pub fn window(&self, rig: &Rig, camera: usize, landmarks: &Joints, size_m: f64) -> Window {
         let seen = landmarks.map(|point| rig.cameras[camera].head_from_camera.inverse_transform_point(&point));
         let up = sighting::palm_axis(&seen.map(|point| Point3::from(point.coords.normalize())));
         let rough = Window::aimed(camera, &sighting::centre(&seen).coords, &up, 1.0, Landmarker::SIDE_PX);
@@ -35,7 +38,14 @@ impl Framing {
         });
         let (least, most) = flat.iter().fold((flat[0], flat[0]), |(least, most), at| (least.inf(at), most.sup(at)));
         let axis = rough.camera_from_window * ((least + most) / 2.0).push(1.0);
-        Window::aimed(camera, &axis, &up, (self.margin * (most - least).max() / 2.0).max(1e-3), Landmarker::SIDE_PX)
+        let least_side = self.least_side * size_m / sighting::centre(&seen).coords.norm();
+        Window::aimed(
+            camera,
+            &axis,
+            &up,
+            (self.margin * (most - least).max()).max(least_side) / 2.0,
+            Landmarker::SIDE_PX,
+        )
     }
 }
 

@@ -2,10 +2,12 @@
 
 mod landmarks;
 mod palm;
+mod regressor;
 mod tensor;
 
 pub use landmarks::{Framing, Landmarker};
 pub use palm::PalmDetector;
+pub use regressor::Regressor;
 use shared::finding::Finding;
 
 fn failed(error: networks::Error) -> Finding {

@@ -18,7 +18,7 @@ pub fn rgb_planes(window: &Image, mirrored: bool) -> Vec<f32> {
     let mut planes = vec![0.0; 3 * side * side];
     let neutral = vec![128; side / 2];
     let mut rows: Vec<&mut [f32]> = planes.chunks_exact_mut(side).collect();
-    pulp::Arch::new().dispatch(
+    vision::simd::vectorised(
         #[inline(always)]
         || {
             for y in 0..side {

@@ -10,6 +10,8 @@ const BINS: usize = 16;
 /// Skin's colours lie close together, so chroma is binned finely around their mean.
 const CHROMA_CODES_A_BIN: f32 = 3.0;
 const MOST_LOG_ODDS: f32 = 2.5;
+const LEAST_SHARE: f32 = 3e-4;
+const UNSEEN_ODDS: f32 = 0.33;
 
 /// Luma, Cb and Cr.
 #[inline]
@@ -24,16 +26,17 @@ pub struct Skin {
     /// The colour at the corner of the first bin, and bins to the code.
     origin: Vector3<f32>,
     scale: Vector3<f32>,
-    /// The shares of skin and of its surroundings in each bin.
-    shares: Vec<[f32; 2]>,
+    /// In each bin, in tenths.
+    log_odds: Vec<i8>,
 }
 
 impl Skin {
-    /// Learns skin from well inside the drawn mesh, and the surroundings from well outside it. `margin_px` is
+    /// Learns skin from well inside the drawn mesh, and the surroundings from well outside it. `doubt_m` is
     /// how wrong the mesh may be.
-    pub fn learn(image: &Image, drawn: &Drawn, margin_px: f32) -> Option<Self> {
-        const SAMPLES_ACROSS: usize = 56;
+    pub fn learn(image: &Image, drawn: &Drawn, doubt_m: f32) -> Option<Self> {
+        const SAMPLES_ACROSS: usize = 48;
         let ([side, _], luma, chroma) = (image.size(), image.luma(), image.chroma());
+        let margin_px = doubt_m / 2.0 * drawn.px_per_m();
         let mut samples = [Vec::new(), Vec::new()];
         for index in 0..SAMPLES_ACROSS * SAMPLES_ACROSS {
             let [x, y] = [index % SAMPLES_ACROSS, index / SAMPLES_ACROSS].map(|along| along * side / SAMPLES_ACROSS);
@@ -53,24 +56,31 @@ impl Skin {
         let scale =
             Vector3::new(BINS as f32 / (1.6 * mean.x).max(32.0), 1.0 / CHROMA_CODES_A_BIN, 1.0 / CHROMA_CODES_A_BIN);
         let origin = mean - scale.map(|scale| BINS as f32 / 2.0 / scale);
-        let mut skin = Self { origin, scale, shares: vec![[0.0; 2]; BINS.pow(3)] };
-        for (class, samples) in samples.iter().enumerate() {
-            for sample in samples {
-                let bin = skin.bin(sample);
-                skin.shares[bin][class] += 1.0 / samples.len() as f32;
+        let binned = Self { origin, scale, log_odds: Vec::new() };
+        let [skin, surroundings] = samples.map(|samples| binned.shares(&samples));
+        // A colour that neither has shown is probably not skin.
+        let log_odds = |(&skin, &surroundings): (&f32, &f32)| match skin + surroundings {
+            0.0 => UNSEEN_ODDS.ln(),
+            _ => ((skin + UNSEEN_ODDS * LEAST_SHARE) / (surroundings + LEAST_SHARE)).ln(),
+        };
+        let tenths = skin
+            .iter()
+            .zip(&surroundings)
+            .map(|shares| (10.0 * log_odds(shares).clamp(-MOST_LOG_ODDS, MOST_LOG_ODDS)) as i8);
+        Some(Self { log_odds: tenths.collect(), ..binned })
+    }
+
+    /// The share of `samples` in each bin, smoothed: shading moves skin along luma more than a few hundred samples show.
+    fn shares(&self, samples: &[Vector3<f32>]) -> Vec<f32> {
+        let mut shares = vec![0.0; BINS.pow(3)];
+        samples.iter().for_each(|sample| shares[self.bin(sample)] += 1.0 / samples.len() as f32);
+        for (stride, spill) in [(BINS * BINS, 0.3), (BINS, 0.1), (1, 0.1)] {
+            let sharp = shares.clone();
+            for (share, (below, above)) in shares[stride..].iter_mut().zip(sharp.iter().zip(&sharp[2 * stride..])) {
+                *share += (below + above - 2.0 * *share) * spill;
             }
         }
-        // Shading moves skin along luma far more than a few hundred samples show.
-        for (stride, neighbours) in [(BINS * BINS, 0.3), (BINS, 0.1), (1, 0.1)] {
-            let sharp = skin.shares.clone();
-            for bin in stride..sharp.len() - stride {
-                skin.shares[bin] = [0, 1].map(|class| {
-                    sharp[bin][class] * (1.0 - 2.0 * neighbours)
-                        + (sharp[bin - stride][class] + sharp[bin + stride][class]) * neighbours
-                });
-            }
-        }
-        Some(skin)
+        shares
     }
 
     #[inline]
@@ -81,10 +91,9 @@ impl Skin {
             .fold(0, |bin, &along| bin * BINS + (along as usize).min(BINS - 1))
     }
 
-    /// The log odds that a colour is skin. One that neither has shown is probably not.
+    /// The log odds that a colour is skin.
     #[inline]
     pub fn log_odds(&self, colour: &Vector3<f32>) -> f32 {
-        let [skin, surroundings] = self.shares[self.bin(colour)];
-        ((skin + 1e-4) / (surroundings + 3e-4)).ln().clamp(-MOST_LOG_ODDS, MOST_LOG_ODDS)
+        f32::from(self.log_odds[self.bin(colour)]) / 10.0
     }
 }

@@ -22,6 +22,8 @@ pub struct Instant<'a> {
 pub struct Follower<'a> {
     pub observer: Observer<'a>,
     pub spool: &'a Spool,
+    /// Frames between samples.
+    pub step: usize,
 }
 
 /// How far `found` lies from `expected`, as a share of the hand's size. Range counts for less: it is less certain.
@@ -39,13 +41,18 @@ impl Follower<'_> {
         let (rig, settings) = (self.observer.rig, self.observer.settings);
         let keeping_speed = trail.predicted(now.frame.index).map(|point| now.world_from_head.inverse() * point);
         let with_the_head = trail.last().observation.landmarks;
+        let lost = now.frame.index.abs_diff(trail.last().frame) > self.step;
         let differs = surprise(&with_the_head, &keeping_speed, rig) > settings.calm_surprise;
         for landmarks in std::iter::once(keeping_speed).chain(differs.then_some(with_the_head)) {
             let size_m = trail.size_m().unwrap_or(settings.usual_size_m);
-            let found = self.observer.observe(now.frame, &Expectation { landmarks, size_m, side: trail.side() })?;
+            let found = self
+                .observer
+                .observe(now.frame, &Expectation { landmarks, size_m, side: trail.side(), turn: trail.0.len() })?;
             let Some(observation) = found else { continue };
             let surprise = surprise(&observation.landmarks, &landmarks, rig);
-            if surprise < settings.most_surprise {
+            // After a gap, one camera's word is not enough: it may be on another hand, or on none.
+            let vouched = !lost || observation.sightings.len() >= self.views_owed(now.frame, &observation.landmarks);
+            if vouched && surprise < settings.most_surprise {
                 return Ok(Some((self.sample(observation, now, trail.0.len())?, surprise)));
             }
         }
@@ -56,19 +63,27 @@ impl Follower<'_> {
     /// more than one shows the place.
     pub fn confirm(&self, window: &Window, now: Instant) -> Result<Option<Sample>, Finding> {
         let (rig, settings) = (self.observer.rig, self.observer.settings);
-        let Some(first) = self.observer.look(now.frame, window, false)? else { return Ok(None) };
+        let Some(image) = &now.frame.images[window.camera] else { return Ok(None) };
+        let first = self.observer.models.landmarks.look(window, rig, image, false)?;
+        if first.presence < settings.least_presence {
+            return Ok(None);
+        }
         let landmarks = lift::from_one(&first, rig, settings.usual_size_m);
-        let expected = Expectation { landmarks, size_m: settings.usual_size_m, side: None };
+        let expected = Expectation { landmarks, size_m: settings.usual_size_m, side: None, turn: 0 };
         let Some(observation) = self.observer.observe(now.frame, &expected)? else { return Ok(None) };
-        let needed = self.observer.cameras_on(now.frame, &observation.landmarks).len().clamp(1, 2);
+        let needed = self.views_owed(now.frame, &observation.landmarks);
         let sure = observation.sightings.iter().filter(|sighting| sighting.presence >= settings.new_presence).count();
         (sure >= needed).then(|| self.sample(observation, now, 0)).transpose()
+    }
+
+    fn views_owed(&self, frame: &RigFrame, landmarks: &Joints) -> usize {
+        self.observer.showing_all(&self.observer.cameras_on(frame, landmarks), landmarks).clamp(1, 2)
     }
 
     fn sample(&self, observation: Observation, now: Instant, position: usize) -> Result<Sample, Finding> {
         let Observer { rig, models, settings } = self.observer;
         let mut cameras = self.observer.cameras_on(now.frame, &observation.landmarks);
-        cameras.truncate(settings.most_views);
+        cameras.truncate(self.observer.showing_all(&cameras, &observation.landmarks).max(2));
         // They were chosen furthest apart first, so the last lies between the others.
         cameras.reverse();
         let views = cameras.iter().filter_map(|&camera| Some((camera, now.frame.images[camera].as_ref()?)));
@@ -81,6 +96,7 @@ impl Follower<'_> {
         Ok(Sample {
             frame: now.frame.index,
             world_from_head: now.world_from_head,
+            views_owed: self.views_owed(now.frame, &observation.landmarks),
             windows: windows.collect::<Result<Vec<Spooled>, _>>()?,
             forearm: if wanted { forearm::direction(&views, &observation.landmarks, &models.matcher)? } else { None },
             observation,

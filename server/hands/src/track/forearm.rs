@@ -24,7 +24,10 @@ pub fn direction(
     matcher: &depth::Matcher,
 ) -> Result<Option<Vector3<f64>>, Finding> {
     let (wrist, straight) = (landmarks[joint::WRIST], -sighting::palm_axis(landmarks).normalize());
-    let surface = crate::surface_around(views, wrist + straight * 0.07, 0.12, matcher)?;
+    let surface: Vec<Point3<f64>> = depth::around(views, wrist + straight * 0.07, 0.12, matcher)?
+        .iter()
+        .map(|point| point.position.cast())
+        .collect();
     Ok(views.first().and_then(|(camera, _)| along_surface(&surface, camera.centre(), wrist, straight)))
 }
 

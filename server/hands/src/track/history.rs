@@ -1,6 +1,5 @@
 //! Earlier frames, for following a newly found hand backwards.
 
-use std::collections::VecDeque;
 use std::ops::Range;
 
 use shared::finding::Finding;
@@ -10,27 +9,27 @@ use vision::image::RigFrame;
 pub type Replay<'a> = dyn Fn(Range<usize>, &mut dyn FnMut(RigFrame)) -> Result<(), Finding> + Sync + 'a;
 
 /// Most finds come within this many steps of the hand's arrival, and need no second decoding.
-const KEPT_STEPS: usize = 6;
+const KEPT_STEPS: usize = 4;
+/// Decoding must start at a key frame, so it pays to take several steps at once.
+const REPLAYED_STEPS: usize = 9;
 
-/// Holds every `step`th frame.
+/// Holds the latest frames that hands were looked for in.
 pub struct History<'a> {
     step: usize,
-    recent: VecDeque<RigFrame>,
+    recent: Vec<RigFrame>,
     replayed: Vec<RigFrame>,
     replay: &'a Replay<'a>,
 }
 
 impl<'a> History<'a> {
     pub fn new(step: usize, replay: &'a Replay<'a>) -> Self {
-        Self { step, recent: VecDeque::new(), replayed: Vec::new(), replay }
+        Self { step, recent: Vec::new(), replayed: Vec::new(), replay }
     }
 
     pub fn remember(&mut self, frame: &RigFrame) {
         self.replayed.clear();
-        if self.recent.len() > KEPT_STEPS {
-            self.recent.pop_front();
-        }
-        self.recent.push_back(frame.clone());
+        self.recent.retain(|kept| kept.index + KEPT_STEPS * self.step >= frame.index);
+        self.recent.push(frame.clone());
     }
 
     pub fn at_hand(&self, index: usize) -> Option<RigFrame> {
@@ -41,7 +40,7 @@ impl<'a> History<'a> {
     pub fn fetch(&mut self, index: usize) -> Result<Option<RigFrame>, Finding> {
         if self.at_hand(index).is_none() {
             self.replayed.clear();
-            let range = index.saturating_sub(KEPT_STEPS * self.step)..index + 1;
+            let range = index.saturating_sub(REPLAYED_STEPS * self.step)..index + 1;
             (self.replay)(range, &mut |frame| {
                 self.replayed.extend(frame.index.is_multiple_of(self.step).then_some(frame))
             })?;

@@ -12,6 +12,12 @@ use crate::settings::Following;
 use crate::sighting::{self, Sighting};
 use crate::window::Window;
 
+const NEARLY_ALL: usize = JOINTS - 2;
+
+fn landmarks_in_view(rig: &Rig, camera: usize, landmarks: &Joints) -> usize {
+    landmarks.iter().filter(|point| rig.cameras[camera].sees(point).is_some()).count()
+}
+
 /// What is known of a hand before looking.
 #[derive(Clone)]
 pub struct Expectation {
@@ -19,6 +25,8 @@ pub struct Expectation {
     pub landmarks: Joints,
     pub size_m: f64,
     pub side: Option<Side>,
+    /// Counts the looks at this hand.
+    pub turn: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -37,36 +45,65 @@ pub struct Observer<'a> {
 }
 
 impl Observer<'_> {
-    /// The cameras that show most of the hand: those that show all of it first, and then the furthest apart first.
+    /// One camera for each viewpoint on the hand: those that show all of it first, and of those the furthest apart.
     pub fn cameras_on(&self, frame: &RigFrame, landmarks: &Joints) -> Vec<usize> {
-        let cameras = &self.rig.cameras;
-        let shown = |camera: usize| landmarks.iter().filter(|point| cameras[camera].sees(point).is_some()).count();
+        let (cameras, middle) = (&self.rig.cameras, sighting::centre(landmarks));
         let present = (0..cameras.len()).filter(|&camera| frame.images[camera].is_some());
-        let mut left: Vec<(usize, usize)> = present.map(|camera| (camera, shown(camera))).collect();
+        let mut left: Vec<(usize, usize)> =
+            present.map(|camera| (camera, landmarks_in_view(self.rig, camera, landmarks).min(NEARLY_ALL))).collect();
         left.retain(|&(_, shown)| shown >= self.settings.least_landmarks_in_view);
+        let off_axis = |camera: usize| cameras[camera].axis().angle(&(middle - cameras[camera].centre()));
+        left.sort_by(|a, b| b.1.cmp(&a.1).then(off_axis(a.0).total_cmp(&off_axis(b.0))));
         let mut chosen: Vec<usize> = Vec::new();
+        let gap_m = |camera: usize, others: &[usize]| {
+            others.iter().map(|&other| (cameras[other].centre() - cameras[camera].centre()).norm()).reduce(f64::min)
+        };
+        // Between close cameras, a fraction of a pixel's error in the calibration outweighs the parallax.
+        let radius_m = cameras.iter().map(|camera| (camera.centre() - self.rig.centre()).norm()).fold(0.0, f64::max);
+        let least_gap_m = self.settings.least_baseline_m.min(radius_m / 2.0);
+        left.retain(|&(camera, _)| {
+            let is_new = gap_m(camera, &chosen).is_none_or(|gap_m| gap_m > least_gap_m);
+            chosen.extend(is_new.then_some(camera));
+            is_new
+        });
+        chosen.clear();
         let apart = |camera: usize, chosen: &[usize]| {
-            let others = chosen.iter().map(|&other| cameras[other].centre());
-            let gaps = others.map(|other| (other - cameras[camera].centre()).norm());
-            gaps.reduce(f64::min).unwrap_or_else(|| (self.rig.centre() - cameras[camera].centre()).norm())
+            gap_m(camera, chosen).unwrap_or_else(|| (self.rig.centre() - cameras[camera].centre()).norm())
         };
         while let Some(best) = (0..left.len()).max_by(|&a, &b| {
-            let [a, b] = [a, b].map(|index| (left[index].1.min(JOINTS - 2), apart(left[index].0, &chosen)));
-            a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))
+            left[a].1.cmp(&left[b].1).then(apart(left[a].0, &chosen).total_cmp(&apart(left[b].0, &chosen)))
         }) {
             chosen.push(left.remove(best).0);
         }
+        chosen.truncate(self.settings.most_views);
         chosen
+    }
+
+    /// How many of the first `cameras` show the whole hand.
+    pub fn showing_all(&self, cameras: &[usize], landmarks: &Joints) -> usize {
+        cameras.iter().take_while(|&&camera| landmarks_in_view(self.rig, camera, landmarks) >= NEARLY_ALL).count()
     }
 
     pub fn observe(&self, frame: &RigFrame, expected: &Expectation) -> Result<Option<Observation>, Finding> {
         let mut expected = expected.clone();
         let mut sightings: Vec<Sighting> = Vec::new();
-        for camera in self.cameras_on(frame, &expected.landmarks).into_iter().take(self.settings.most_views) {
-            let Some(sighting) = self.sight(frame, camera, &expected)? else { continue };
+        let mut cameras = self.cameras_on(frame, &expected.landmarks);
+        // The network's errors differ a little between cameras and in a mirror, so each takes its turn.
+        let whole = self.showing_all(&cameras, &expected.landmarks);
+        cameras[..whole].rotate_left(expected.turn % whole.max(1));
+        for camera in cameras {
+            let Some(mut sighting) =
+                self.sight(frame, camera, &expected, (expected.turn + sightings.len()) % 2 == 1)?
+            else {
+                continue;
+            };
             if sightings.is_empty() && self.is_sure(&sighting, expected.side) {
                 // The next camera is aimed at where the hand turned out to be.
                 expected.landmarks = sighting.at_range(self.rig, self.range_m(camera, &expected.landmarks));
+            }
+            if let (Some(regressor), Some(image)) = (&self.models.regressor, &frame.images[camera]) {
+                let side = expected.side.unwrap_or(if sighting.rightness > 0.5 { Side::Right } else { Side::Left });
+                regressor.refine(&mut sighting, side, &self.models.hand, self.rig, image)?;
             }
             sightings.push(sighting);
             let sure = sightings.iter().filter(|sighting| self.is_sure(sighting, expected.side)).count();
@@ -107,10 +144,21 @@ impl Observer<'_> {
     }
 
     /// One camera's best sighting: tried another way if unsure.
-    fn sight(&self, frame: &RigFrame, camera: usize, expected: &Expectation) -> Result<Option<Sighting>, Finding> {
+    fn sight(
+        &self,
+        frame: &RigFrame,
+        camera: usize,
+        expected: &Expectation,
+        mirrored: bool,
+    ) -> Result<Option<Sighting>, Finding> {
         let mut tried: Vec<Sighting> = Vec::new();
         for framing in self.settings.framings {
-            tried.extend(self.look(frame, &framing.window(self.rig, camera, &expected.landmarks), framing.mirrored)?);
+            tried.extend(self.look(
+                frame,
+                &framing.window(self.rig, camera, &expected.landmarks, expected.size_m),
+                framing.mirrored ^ mirrored,
+                expected,
+            )?);
             if tried.iter().any(|sighting| self.is_sure(sighting, expected.side)) {
                 break;
             }
@@ -119,14 +167,21 @@ impl Observer<'_> {
     }
 
     /// The hand in a window, looked at again if it turns out to sit badly in it.
-    pub fn look(&self, frame: &RigFrame, window: &Window, mirrored: bool) -> Result<Option<Sighting>, Finding> {
+    fn look(
+        &self,
+        frame: &RigFrame,
+        window: &Window,
+        mirrored: bool,
+        expected: &Expectation,
+    ) -> Result<Option<Sighting>, Finding> {
         let Some(image) = &frame.images[window.camera] else { return Ok(None) };
         let mut sighting = self.models.landmarks.look(window, self.rig, image, mirrored)?;
         if sighting.presence < self.settings.least_presence {
             return Ok(None);
         }
         let framing = Framing { mirrored, ..self.settings.framings[0] };
-        let better = framing.window(self.rig, window.camera, &sighting.at_range(self.rig, 1.0));
+        let landmarks = sighting.at_range(self.rig, self.range_m(window.camera, &expected.landmarks));
+        let better = framing.window(self.rig, window.camera, &landmarks, expected.size_m);
         if misframing(window, &better) > self.settings.most_misframing {
             let again = self.models.landmarks.look(&better, self.rig, image, mirrored)?;
             if again.presence >= sighting.presence.min(self.settings.sure_presence) {

@@ -1,9 +1,9 @@
 //! Where to look for hands that are not being followed.
 
-use nalgebra::{Point3, Vector3};
+use nalgebra::Vector3;
 use shared::hand::Side;
 use shared::pose;
-use shared::rig::{Rig, spread_directions};
+use shared::rig::{Camera, Rig, spread_directions};
 use vision::image::RigFrame;
 
 use crate::body::Body;
@@ -14,7 +14,6 @@ use crate::window::Window;
 const TILE_HALF_WIDTH: f64 = 0.77;
 /// Tiles over the whole sphere, with enough overlap that every hand lies whole in one.
 const TILES_ALL_ROUND: usize = 22;
-const HAND_RANGE_M: f64 = 0.5;
 
 /// Goes over the whole field of view a tile at a time, each round with the tiles placed differently.
 #[derive(Default)]
@@ -29,8 +28,7 @@ impl Sweep {
         let turn = pose::exp(&(Vector3::new(0.7, 1.1, 1.9) * self.rounds as f64));
         self.rounds += 1;
         let directions = spread_directions(TILES_ALL_ROUND).map(|direction| turn * direction);
-        let seen =
-            |direction: &Vector3<f64>| rig.cameras.iter().any(|camera| camera.sees(&target(rig, direction)).is_some());
+        let seen = |direction: &Vector3<f64>| rig.cameras.iter().any(|camera| shows(camera, direction));
         directions.chain([rig.forward()]).filter(seen).collect()
     }
 
@@ -49,20 +47,19 @@ impl Sweep {
     }
 }
 
-fn target(rig: &Rig, direction: &Vector3<f64>) -> Point3<f64> {
-    rig.centre() + direction * HAND_RANGE_M
+fn shows(camera: &Camera, direction: &Vector3<f64>) -> bool {
+    camera.sees(&(camera.centre() + direction)).is_some()
 }
 
 /// An upright tile toward `direction`, in the camera that has it nearest to its axis.
 pub fn tile(rig: &Rig, frame: &RigFrame, body: &Body, direction: &Vector3<f64>) -> Option<Window> {
-    let target = target(rig, direction);
     let seeing = rig
         .cameras
         .iter()
         .enumerate()
-        .filter(|(index, camera)| frame.images[*index].is_some() && camera.sees(&target).is_some());
+        .filter(|(index, camera)| frame.images[*index].is_some() && shows(camera, direction));
     let (index, camera) = seeing.max_by(|a, b| a.1.axis().dot(direction).total_cmp(&b.1.axis().dot(direction)))?;
-    let axis = camera.head_from_camera.inverse_transform_point(&target).coords;
+    let axis = camera.head_from_camera.inverse_transform_vector(direction);
     // Looking straight down, ahead is up.
     let up = camera.head_from_camera.inverse_transform_vector(&(body.up + body.facing * 0.5));
     Some(Window::aimed(index, &axis, &up, TILE_HALF_WIDTH, PalmDetector::SIDE_PX))

@@ -15,6 +15,8 @@ pub struct Sample {
     /// As the head's tracker had it at the time.
     pub world_from_head: Pose,
     pub observation: Observation,
+    /// How many cameras should agree on it: two, unless only one shows all of it.
+    pub views_owed: usize,
     /// The hand in each camera that shows it, the one between the others first.
     pub windows: Vec<Spooled>,
     /// The unit direction from wrist to elbow in the head's frame, where stereo found it.
@@ -45,6 +47,15 @@ pub struct Trail(pub Vec<Sample>);
 impl Trail {
     pub fn last(&self) -> &Sample {
         &self.0[self.0.len() - 1]
+    }
+
+    /// The latest sample up to `frame`, if the trail spans it.
+    pub fn at(&self, frame: usize) -> Option<&Sample> {
+        self.0[..self.0.partition_point(|sample| sample.frame <= frame)].last().filter(|_| frame <= self.last().frame)
+    }
+
+    pub fn shares_time_with(&self, other: &Trail) -> bool {
+        self.0[0].frame <= other.last().frame && other.0[0].frame <= self.last().frame
     }
 
     /// Enough to judge by, and few enough to judge at every step.

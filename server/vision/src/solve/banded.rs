@@ -46,7 +46,7 @@ impl BandMatrix {
     /// Factorises the matrix with its diagonal scaled by `1 + damping`; `None` unless that is positive definite.
     pub fn cholesky(&self, damping: f64) -> Option<Cholesky> {
         let mut lower = self.clone();
-        pulp::Arch::new().dispatch(
+        crate::simd::vectorised(
             #[inline(always)]
             || {
                 for row in 0..lower.size {

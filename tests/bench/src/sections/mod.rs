@@ -4,6 +4,7 @@ mod accuracy;
 mod depth;
 mod evaluate;
 mod export;
+mod hands;
 
 use crate::context::Bench;
 
@@ -12,6 +13,7 @@ type Section = fn(&mut Bench) -> anyhow::Result<()>;
 #[rustfmt::skip]
 pub const ALL: &[(&str, Section)] = &[
     ("accuracy", accuracy::run),
+    ("hands", hands::run),
     ("export", export::run),
     ("evaluate", evaluate::run),
     ("depth", depth::run),

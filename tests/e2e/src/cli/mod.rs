@@ -2,3 +2,5 @@ mod depth;
 mod evaluate;
 mod export;
 mod help;
+mod paper_models;
+mod process;

@@ -1,0 +1,53 @@
+//! Everything that is loaded once: networks, the stereo matcher and the hand model.
+
+use std::path::PathBuf;
+
+use nalgebra::Vector3;
+use networks::Device;
+use shared::finding::Finding;
+use shared::hand::{HandModel, JOINTS, Side};
+
+use crate::model::{self, Articulated, LANDMARK_OFFSETS_MM};
+use crate::nets::{Landmarker, PalmDetector, Regressor};
+
+/// What takes the place of the built-in models, and where the networks run.
+#[derive(Clone, Debug, Default)]
+pub struct ModelChoice {
+    /// `MANO_RIGHT.pkl`.
+    pub mano: Option<PathBuf>,
+    /// HaMeR or WiLoR as ONNX. What they give is MANO's parameters.
+    pub hand_network: Option<PathBuf>,
+    pub stereo: Option<PathBuf>,
+    pub device: Device,
+}
+
+pub struct Models {
+    pub(crate) palms: PalmDetector,
+    pub(crate) landmarks: Landmarker,
+    pub(crate) regressor: Option<Regressor>,
+    pub(crate) matcher: depth::Matcher,
+    pub hand: HandModel,
+}
+
+impl Models {
+    pub fn load(choice: &ModelChoice) -> Result<Self, Finding> {
+        if let (Some(network), None) = (&choice.hand_network, &choice.mano) {
+            let message = format!("{} gives MANO's parameters, which mean nothing without MANO.", network.display());
+            return Err(Finding::error("mano-needed", message, "Name MANO_RIGHT.pkl with --mano as well."));
+        }
+        Ok(Self {
+            hand: choice.mano.as_deref().map_or_else(|| Ok(model::built_in()), model::read_mano)?,
+            regressor: choice.hand_network.as_deref().map(|path| Regressor::load(path, choice.device)).transpose()?,
+            palms: PalmDetector::load(choice.device)?,
+            landmarks: Landmarker::load(choice.device)?,
+            matcher: depth::Matcher::new(choice.stereo.as_deref(), choice.device)?,
+        })
+    }
+
+    /// Left and right, marked where the network in use marks them.
+    pub(crate) fn hands(&self) -> [Articulated<'_>; 2] {
+        let offsets_mm =
+            if self.regressor.is_some() { [Vector3::zeros(); JOINTS] } else { LANDMARK_OFFSETS_MM.map(Vector3::from) };
+        Side::BOTH.map(|side| Articulated::new(&self.hand, side, offsets_mm))
+    }
+}
