@@ -29,9 +29,12 @@ impl Field {
         field
     }
 
-    pub fn cropped(&self, columns: Range<usize>) -> Self {
+    /// Some columns, counted from `black` up, so that a change of exposure is a plain factor.
+    pub fn cropped(&self, columns: Range<usize>, black: f32) -> Self {
         let mut part = Self::unknown(columns.len(), self.height);
-        part.rows_mut().zip(self.rows()).for_each(|(part, row)| part.copy_from_slice(&row[columns.clone()]));
+        for (part, row) in part.rows_mut().zip(self.rows()) {
+            combine(part, [&row[columns.clone()]], move |[level]| if level < black { 0.0 } else { level - black });
+        }
         part
     }
 

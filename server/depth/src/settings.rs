@@ -1,4 +1,4 @@
-//! The thresholds of each step. Pixels are those of the rectified pictures, and levels are 8-bit codes of luma.
+//! The thresholds of each step. Pixels are those of the rectified pictures, and levels are 8-bit codes above black.
 
 pub struct Rectifying {
     /// Cameras closer than this measure nothing that their calibration's error does not swamp.
@@ -38,7 +38,7 @@ pub struct Searching {
 pub const SEARCHING: Searching = Searching {
     band_rows: 140,
     overlap_rows: 8,
-    soft_levels: 0.5,
+    soft_levels: 0.65,
     soft_share: 0.01,
     step_penalty: 6,
     jump_penalty: 60,
@@ -65,8 +65,10 @@ pub struct Refining {
     pub noise_px: f32,
     /// Smoothing flattens a curved surface. So many times what one more smoothing takes off is put back.
     pub restored: f32,
-    /// A slope this faint earns half the trust of a strong one.
+    /// A slope this faint, plus this share of the pixel's level, earns half the trust of a strong one. A lens's
+    /// vignetting, which would match falsely on a blank wall, is fainter.
     pub faint_levels_per_px: f32,
+    pub faint_share_per_px: f32,
     /// Trust rises from none to full as this share of the pixels around lies on the same surface; specks have few.
     pub support: [f32; 2],
 }
@@ -80,7 +82,8 @@ pub const REFINING: Refining = Refining {
     damping: 0.005,
     noise_px: 0.2,
     restored: 2.0,
-    faint_levels_per_px: 0.39,
+    faint_levels_per_px: 0.12,
+    faint_share_per_px: 0.003,
     support: [0.2, 0.55],
 };
 

@@ -24,8 +24,10 @@ pub fn run(pair: &Pair, images: [&Image; 2]) -> Matches {
         let first = (band * rows).saturating_sub(SEARCHING.overlap_rows);
         let pictures = rectified(pair, images, first..height.min((band + 1) * rows + SEARCHING.overlap_rows));
         for columns in stretches_in_view(&pictures) {
-            let reach = pictures[1].width - width;
-            let part = [pictures[0].cropped(columns.clone()), pictures[1].cropped(columns.start..columns.end + reach)];
+            let part = [0, 1].map(|side| {
+                let black = images[side].encoding().codes([0.0; 3])[0];
+                pictures[side].cropped(columns.start..columns.end + pictures[side].width - width, black)
+            });
             let matches = refine::refined(&part, paths::best_shifts(&part, pair.shifts));
             for (all, part) in [(&mut *shifts, matches.shift), (&mut *confidences, matches.confidence)] {
                 for (row, found) in all.chunks_exact_mut(width).zip(part.rows().skip(band * rows - first)) {

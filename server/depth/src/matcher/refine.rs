@@ -73,22 +73,22 @@ impl Refiner<'_> {
         self.sums.of([left, own, right, self.seen.values()], levels).mean(&self.shift, &[EXPOSURE], &mut self.gain);
     }
 
-    /// Starts the sums from each pixel's difference from its match, and the slopes of the two pictures there.
+    /// Starts the sums from the levels of each pixel and its match, and the slopes of the two pictures there.
     #[inline(always)]
-    fn sum_matches(&mut self, term: impl Fn(f32, [f32; 2]) -> [f32; 2]) {
+    fn sum_matches(&mut self, term: impl Fn([f32; 2], [f32; 2]) -> [f32; 2]) {
         let ([a, b, c], [d, e, f]) = (self.reference.across(), self.seen.across());
         self.sums.of(
             [a, b, c, d, e, f, self.gain.values()],
             #[inline(always)]
             move |[left, own, right, seen_left, seen, seen_right, gain]| {
-                term(own - seen * gain, [0.5 * (right - left), 0.5 * (seen_right - seen_left) * gain])
+                term([own, seen * gain], [0.5 * (right - left), 0.5 * (seen_right - seen_left) * gain])
             },
         );
     }
 
     fn step(&mut self, window: &[Square]) {
-        self.sum_matches(|error, [own, seen]| {
-            let slope = 0.5 * (own + seen);
+        self.sum_matches(|[own, seen], [own_slope, seen_slope]| {
+            let (error, slope) = (own - seen, 0.5 * (own_slope + seen_slope));
             let (strength, miss) = (slope / REFINING.strong_levels_per_px, error * (1.0 / REFINING.outlier_levels));
             let weight = slope / (1.0 + strength * strength + miss * miss);
             [weight * error, weight * slope + REFINING.damping]
@@ -102,8 +102,8 @@ impl Refiner<'_> {
 
     /// How alike the two pictures' slopes are, where they have any, on a surface of some size.
     fn confidence(&mut self) -> Field {
-        self.sum_matches(|_, [own, seen]| {
-            let faint = REFINING.faint_levels_per_px;
+        self.sum_matches(|[level, _], [own, seen]| {
+            let faint = REFINING.faint_levels_per_px + REFINING.faint_share_per_px * level;
             [2.0 * own * seen / (own * own + seen * seen + 2.0 * faint * faint), 1.0]
         });
         self.find_surfaces(REFINING.trust_px_per_level);
