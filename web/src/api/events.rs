@@ -6,10 +6,12 @@ use futures::StreamExt;
 use futures::channel::mpsc;
 use futures::future::{Either, select};
 use gloo_events::EventListener;
-use gloo_net::eventsource::futures::EventSource;
+
 use gloo_timers::future::TimeoutFuture;
 use leptos::prelude::document;
 use serde::de::DeserializeOwned;
+use wasm_bindgen::JsCast;
+use web_sys::{EventSource, MessageEvent};
 
 const FIRST_WAIT_MS: u32 = 500;
 const LONGEST_WAIT_MS: u32 = 4000;
@@ -37,14 +39,26 @@ pub fn listen<T: DeserializeOwned + 'static>(path: String, hear: impl Fn(Heard<T
     });
 }
 
-/// One connection, to its end: the browser would retry by itself only after some kinds of failure.
+/// One connection, to its first failure: the browser would try again after some kinds only, and tell nobody.
 async fn relay<T: DeserializeOwned>(path: &str, hear: &impl Fn(Heard<T>)) -> bool {
-    let Ok(mut source) = EventSource::new(path) else { return false };
-    let Ok(mut messages) = source.subscribe("message") else { return false };
+    struct Open(EventSource);
+    impl Drop for Open {
+        fn drop(&mut self) {
+            self.0.close();
+        }
+    }
+    let Ok(source) = EventSource::new(path).map(Open) else { return false };
+    let (sender, mut messages) = mpsc::unbounded();
+    let _listeners = ["message", "error"].map(|kind| {
+        let sender = sender.clone();
+        EventListener::new(&source.0, kind, move |event| {
+            _ = sender.unbounded_send(event.dyn_ref::<MessageEvent>().and_then(|message| message.data().as_string()));
+        })
+    });
     let mut heard_any = false;
-    while let Some(Ok((_, message))) = messages.next().await {
+    while let Some(Some(json)) = messages.next().await {
         heard_any = true;
-        match serde_json::from_str(&message.data().as_string().unwrap_or_default()) {
+        match serde_json::from_str(&json) {
             Ok(event) => hear(Heard::Event(event)),
             Err(error) => leptos::logging::error!("an event from {path} could not be read: {error}"),
         }

@@ -10,8 +10,9 @@ pub fn Icon(#[prop(into)] name: Signal<&'static str>) -> impl IntoView {
     }
 }
 
-/// Takes `on:click` and `attr:…` as any element does.
-#[component]
+/// Takes `on:click` and `attr:…` as any element does. That is why it is transparent: when Leptos patches an erased
+/// component in place, the element keeps its old listeners and never gets the new.
+#[component(transparent)]
 pub fn Button(
     #[prop(into)] label: Signal<String>,
     #[prop(optional)] icon: Option<&'static str>,
@@ -31,7 +32,7 @@ pub fn Button(
 }
 
 /// A button whose label shows only as a tooltip and to screen readers.
-#[component]
+#[component(transparent)]
 pub fn IconButton(#[prop(into)] icon: Signal<&'static str>, #[prop(into)] label: Signal<String>) -> impl IntoView {
     view! {
         <button type="button" class="button quiet square" title=label aria-label=label>

@@ -23,14 +23,9 @@ pub fn TopBar(#[prop(optional)] children: Option<Children>) -> impl IntoView {
                 <span class:wide-only=children.is_some()>"MEgoVista"</span>
             </a>
             <div class="row grow">{children.map(|children| children())}</div>
-            <ThemeButton />
+            <IconButton icon="theme" label="Switch between light and dark" on:click=|_| switch_theme() />
         </header>
     }
-}
-
-#[component]
-pub fn ThemeButton() -> impl IntoView {
-    view! { <IconButton icon="theme" label="Switch between light and dark" on:click=|_| switch_theme() /> }
 }
 
 /// The page follows the system's theme until someone chooses the other.

@@ -13,7 +13,7 @@ mod toast;
 pub use button::{Button, Choice, Icon, IconButton};
 pub use clipboard::copy;
 pub use dialog::Dialog;
-pub use frame::{ThemeButton, Title, TopBar, restore_theme};
+pub use frame::{Title, TopBar, restore_theme};
 pub use menu::Menu;
 pub use states::{Empty, FindingNotice, Loading, Problem};
 pub use toast::{Toasts, attempt, toast, toast_error};
