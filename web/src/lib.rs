@@ -1,9 +1,9 @@
 //! The page: a single-page application that the server embeds.
 #![cfg(target_arch = "wasm32")]
 
-pub mod api;
-pub mod pages;
-pub mod ui;
+mod api;
+mod pages;
+mod ui;
 mod viewer;
 
 use leptos::prelude::*;

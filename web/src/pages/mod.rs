@@ -6,7 +6,7 @@ mod downloads;
 mod library;
 mod links;
 mod members;
-mod parts;
+pub mod parts;
 mod rig_drawing;
 mod rigs;
 mod sign_in;

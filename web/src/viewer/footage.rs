@@ -90,7 +90,7 @@ pub struct Footage {
     /// The frame on screen, which trails the playhead during a seek.
     pub shown: RwSignal<Option<usize>>,
     pub tracks: RwSignal<Tracks>,
-    /// In a preview, only of the pieces that have been loaded.
+    /// In a preview, it grows piece by piece.
     pub overview: RwSignal<Overview>,
     pub report: RwSignal<Option<Report>>,
     pub map: RwSignal<Vec<MapPoint>>,
@@ -167,18 +167,22 @@ impl Footage {
         Ok(())
     }
 
+    /// A preview has no overview, so each of its pieces is also fetched once, when nothing is more urgent, to sum it up.
     fn follow_playhead(self, playhead: RwSignal<usize>) {
-        let wanted = move || self.pieces_around(playhead.get()).find(|&piece| !self.tracks.read().has_piece(piece));
+        let summed = RwSignal::new(0);
+        let unsummed = move || {
+            Some(summed.get()).filter(|piece| self.is_provisional() && piece * PIECE_FRAMES < self.playable.get())
+        };
+        let wanted = move || {
+            self.pieces_around(playhead.get()).find(|&piece| !self.tracks.read().has_piece(piece)).or_else(unsummed)
+        };
         work_on(wanted, async move |piece| {
+            let loaded = self.source().binary(&files::track_piece(piece)).await;
             // A damaged piece is taken as empty, so that the video still plays.
-            let frames: Vec<Frame> = self
-                .source()
-                .binary(&files::track_piece(piece))
-                .await
-                .inspect_err(|error| toast_error(error))
-                .unwrap_or_default();
-            if self.is_provisional() {
+            let frames: Vec<Frame> = loaded.inspect_err(|error| toast_error(error)).unwrap_or_default();
+            if untrack(unsummed) == Some(piece) {
                 self.overview.write().add_piece(piece, &frames, &self.meshes());
+                summed.set(piece + 1);
             }
             self.tracks.write().insert(piece, frames, playhead.get_untracked(), self.shown.get_untracked());
         });

@@ -1,11 +1,12 @@
 //! The bar above the viewer.
 
 use leptos::prelude::*;
-use shared::api::{Episode, pages};
-use viewing::words;
+use shared::api::{Episode, Right, Selection, pages};
 
 use super::controls::Controls;
 use super::live::Live;
+use crate::pages::parts::words;
+use crate::pages::{DownloadMenu, ShareDialog};
 use crate::ui::{Button, IconButton, TopBar, copy};
 
 #[component]
@@ -27,7 +28,8 @@ pub fn Header(live: Live, controls: Controls) -> impl IntoView {
                     <span class="badge warn">"Reconnecting…"</span>
                 </Show>
             </span>
-            <Button label="Copy link" icon="link" on:click=copy_link />
+            {live.may(Right::Edit).then(|| view! { <Sharing live controls /> })}
+            <IconButton icon="link" label="Copy the link to this frame" class:wide-only=live.may(Right::Edit) on:click=copy_link />
             <div class="row desktop-only">
                 <IconButton icon="keyboard" label="Keys" on:click=move |_| keys_open.set(true) />
                 <IconButton
@@ -41,12 +43,23 @@ pub fn Header(live: Live, controls: Controls) -> impl IntoView {
     }
 }
 
-fn about(episode: &Episode) -> String {
-    let length = if episode.duration_s > 0.0 {
-        words::time(episode.duration_s, usize::from(episode.duration_s < 10.0))
-    } else {
-        String::new()
+#[component]
+fn Sharing(live: Live, controls: Controls) -> impl IntoView {
+    let (open, no_result) = (RwSignal::new(false), live.part(|episode| episode.outcome.is_none()));
+    let share = move |_| {
+        controls.playing.set(false);
+        open.set(true);
     };
-    let parts = [&episode.task, &episode.collection_name, &episode.collector, &length];
-    parts.into_iter().filter(|part| !part.is_empty()).map(String::as_str).collect::<Vec<_>>().join(" · ")
+    view! {
+        <Button label="Share this frame" icon="share" on:click=share />
+        <ShareDialog open episode=live.id() query=Signal::derive(move || controls.address().to_string()) />
+        <Show when=move || !no_result.get()>
+            <DownloadMenu selection=Selection::Episodes(vec![live.id()]) />
+        </Show>
+    }
+}
+
+fn about(episode: &Episode) -> String {
+    let length = if episode.duration_s > 0.0 { words::length(episode.duration_s) } else { String::new() };
+    words::joined(&[&episode.task, &episode.collection_name, &episode.collector, &length])
 }

@@ -31,11 +31,17 @@ struct Desk {
     footage: Footage,
 }
 
+/// Here and for each result, a keyed list of one gives new elements where Leptos would patch the old: a canvas
+/// and a video cannot be handed on.
 #[component]
 pub fn Viewer() -> impl IntoView {
     let (parameters, location) = (use_params_map(), use_location());
     let id = Memo::new(move |_| parameters.read().get("id").unwrap_or_default());
-    move || view! { <Opening id=id.get() address=Address::parse(&location.search.get_untracked()) /> }
+    view! {
+        <For each=move || [id.get()] key=String::clone let:id>
+            <Opening id address=Address::parse(&location.search.get_untracked()) />
+        </For>
+    }
 }
 
 #[component]
@@ -69,17 +75,23 @@ fn Opened(episode: Episode, address: Address, closed: RwSignal<Option<api::Error
         let source = source.get();
         async move { Some(Basics::load(source?).await) }
     });
-    let content = move || match (basics.get().flatten(), source.get_untracked()) {
-        (Some(Ok(basics)), _) => view! { <Review live controls basics /> }.into_any(),
+    let loaded = move || basics.get().flatten().and_then(Result::ok);
+    let instead = move || match (basics.get().flatten(), source.read().is_some()) {
+        (Some(Ok(_)), _) => ().into_any(),
         (Some(Err(error)), _) => view! { <Problem error retry=move || basics.refetch() /> }.into_any(),
-        (None, Some(_)) => view! { <Loading what="the episode" /> }.into_any(),
-        (None, None) => view! { <job::NoResult live /> }.into_any(),
+        (None, true) => view! { <Loading what="the episode" /> }.into_any(),
+        (None, false) => view! { <job::NoResult live /> }.into_any(),
     };
     view! {
         <Title text=Memo::new(move |_| live.episode.read().name.clone()) />
         <div class="viewer" style:--left=css_colour(shared::palette::HANDS[0]) style:--right=css_colour(shared::palette::HANDS[1])>
             <header::Header live controls />
-            <main>{content}</main>
+            <main>
+                <For each=loaded key=|basics| basics.source.revision.clone() let:basics>
+                    <Review live controls basics />
+                </For>
+                {instead}
+            </main>
         </div>
     }
 }

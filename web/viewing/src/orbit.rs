@@ -11,9 +11,9 @@ use crate::scenery::bounds;
 use crate::tracks::Tracks;
 
 /// From behind the right shoulder and above, where the head hides neither hand.
-const OPENING_RAD: [f64; 2] = [0.95, 0.42];
-/// Holds a head and both hands at work.
-const WEARER_RADIUS_M: f64 = 0.36;
+const OPENING_RAD: [f64; 2] = [0.9, 0.36];
+/// Room around a point for the head or the hands that are there.
+const MARGIN_M: f64 = 0.15;
 /// The follower averages over this long either way, so that it does not shake with the head.
 const STEADY_S: f64 = 0.8;
 
@@ -40,13 +40,19 @@ pub struct Orbit {
 /// What a viewpoint keeps in view.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Subject {
-    Around { centre: Point3<f64>, radius_m: f64, facing: Vector3<f64> },
+    /// The view slides from `centre` to `focus` as it is zoomed in.
+    Around {
+        centre: Point3<f64>,
+        focus: Point3<f64>,
+        radius_m: f64,
+        facing: Vector3<f64>,
+    },
     Eyes(Pose),
 }
 
 impl Default for Subject {
     fn default() -> Self {
-        Self::Around { centre: Point3::origin(), radius_m: 1.0, facing: Vector3::y() }
+        Self::Around { centre: Point3::origin(), focus: Point3::origin(), radius_m: 1.0, facing: Vector3::y() }
     }
 }
 
@@ -72,16 +78,18 @@ impl Subject {
 
     fn wearer(manifest: &Manifest, tracks: &Tracks, frame: usize, segment: u16) -> Option<Self> {
         let (reach, forward) = ((STEADY_S * manifest.frame_rate_hz) as usize + 1, manifest.rig.forward());
-        let (mut centre, mut facing, mut total) = (Vector3::zeros(), Vector3::zeros(), 0.0);
+        let ([mut head, mut hands, mut facing], mut total) = ([Vector3::zeros(); 3], 0.0);
         for (index, near) in tracks.in_segment(frame.saturating_sub(reach)..frame + reach, segment) {
             let (place, weight) = (Place::of(near)?, (reach - index.abs_diff(frame)) as f64);
-            let (head, ahead) = (place.head.cast::<f64>(), near.head?.world_from_head * forward);
-            let hands = place.hands.map_or(head + ahead * 0.3, |hands| hands.cast());
-            centre += head.lerp(&hands, 0.58).coords * weight;
-            facing += (ahead + (hands - head)) * weight;
+            let (here, ahead) = (place.head.coords.cast::<f64>(), near.head?.world_from_head * forward);
+            head += here * weight;
+            hands += place.hands.map_or(here + ahead * 0.4, |hands| hands.coords.cast()) * weight;
+            facing += ahead * weight;
             total += weight;
         }
-        Some(Self::Around { centre: (centre / total).into(), radius_m: WEARER_RADIUS_M, facing })
+        let (centre, focus) = (((head + hands) / total / 2.0).into(), (hands / total).into());
+        let radius_m = (0.4 * (hands - head).norm() / total).max(0.2) + MARGIN_M;
+        Some(Self::Around { centre, focus, radius_m, facing: facing + hands - head })
     }
 
     fn path(overview: &Overview, segment: u16) -> Option<Self> {
@@ -89,8 +97,8 @@ impl Subject {
         let points = places().flat_map(|place| place.hands.into_iter().chain([place.head]));
         let (centre, radius_m) = bounds(points)?;
         let facing = places().filter_map(|place| Some(place.hands? - place.head)).sum::<Vector3<f32>>().cast();
-        let radius_m = f64::from(radius_m) + WEARER_RADIUS_M / 2.0;
-        Some(Self::Around { centre: centre.cast(), radius_m, facing })
+        let radius_m = f64::from(radius_m) + MARGIN_M;
+        Some(Self::Around { centre: centre.cast(), focus: centre.cast(), radius_m, facing })
     }
 }
 
@@ -113,7 +121,7 @@ impl SceneView {
     fn focal_px(&self) -> f64 {
         let [width, height] = self.pane_px;
         match self.subject {
-            Subject::Around { .. } => width.min(height) * 1.4,
+            Subject::Around { .. } => width.min(height) * 1.7,
             Subject::Eyes(_) => (width.min(height) * 0.55).max(width * 0.28) * self.orbit.closer.exp2(),
         }
     }
@@ -128,7 +136,8 @@ impl SceneView {
         let [turn, tilt] = self.orbit.turned_rad;
         match self.subject {
             Subject::Eyes(eyes) => eyes * Rotation::new(Vector3::y() * -turn) * Rotation::new(Vector3::x() * -tilt),
-            Subject::Around { centre, facing, .. } => {
+            Subject::Around { centre, focus, facing, .. } => {
+                let centre = focus.lerp(&centre, (-2.0 * self.orbit.closer).exp2().min(1.0));
                 let heading = facing.y.atan2(facing.x) + OPENING_RAD[0] + turn;
                 let rotation =
                     Rotation::from_euler_angles(-FRAC_PI_2 - OPENING_RAD[1] - tilt, 0.0, heading - FRAC_PI_2);

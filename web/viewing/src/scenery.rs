@@ -11,9 +11,9 @@ use crate::strokes::{Colour, Strokes, colour};
 use crate::tracks::Tracks;
 
 /// These read on the light theme and on the dark.
-pub const HEAD: Colour = [0.58, 0.62, 0.7, 0.62];
-const CAMERAS: Colour = [0.46, 0.5, 0.6, 1.0];
-const PATH: Colour = [0.58, 0.5, 0.92, 1.0];
+pub const HEAD: Colour = [0.66, 0.7, 0.79, 0.3];
+const CAMERAS: Colour = [0.44, 0.48, 0.6, 1.0];
+const PATH: Colour = [0.58, 0.52, 0.86, 1.0];
 const TRAIL_S: f64 = 1.2;
 
 /// Points of one size, each with a colour.
@@ -62,7 +62,7 @@ fn path(heads: &[Option<Point>]) -> Strokes {
     for &head in heads {
         match last.zip(head) {
             Some((from, to)) if nalgebra::distance(&from, &to) < LEAST_STEP_M => continue,
-            Some((from, to)) => strokes.line(from, to, 2.0, PATH),
+            Some((from, to)) => strokes.line(from, to, 1.4, PATH),
             None => {}
         }
         last = head;
@@ -103,8 +103,8 @@ pub fn draw_cameras(strokes: &mut Strokes, manifest: &Manifest, world_from_head:
 
 /// The vertices and normals of a head behind the rig, from those of a unit sphere.
 pub fn head_surface(sphere: &[[f32; 3]], world_from_face: &Pose) -> [Vec<[f32; 3]>; 2] {
-    let radii_m = Vector3::new(0.07, 0.098, 0.088);
-    let world_from_skull = (world_from_face * Pose::translation(0.0, 0.025, -0.1)).cast::<f32>();
+    let radii_m = Vector3::new(0.068, 0.09, 0.085);
+    let world_from_skull = (world_from_face * Pose::translation(0.0, 0.02, -0.09)).cast::<f32>();
     let unit = || sphere.iter().map(|&vertex| Vector3::from(vertex));
     [
         unit().map(|unit| (world_from_skull * Point::from(unit.component_mul(&radii_m))).into()).collect(),

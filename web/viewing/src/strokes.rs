@@ -37,18 +37,18 @@ impl Strokes {
     /// Outlined, so that it shows on any picture.
     pub fn skeleton(&mut self, hand: &PosedHand, optics: &Optics) {
         let bone = colour(palette::HANDS[hand.side as usize], if hand.bridged { 0.5 } else { 1.0 });
-        let width_px = stroke_px(optics);
-        self.bones(&hand.joints, optics, width_px + 1.5, OUTLINE);
+        let width_px = stroke_px(&hand.joints, optics);
+        self.bones(&hand.joints, optics, 1.6 * width_px, OUTLINE);
         self.bones(&hand.joints, optics, width_px, bone);
-        for (size_px, fill) in [(2.0 * width_px + 1.5, OUTLINE), (2.0 * width_px, joint_colour(bone))] {
+        for (size_px, fill) in [(2.6 * width_px, OUTLINE), (2.0 * width_px, joint_colour(bone))] {
             hand.joints.iter().filter_map(|joint| optics.place(joint)).for_each(|at| self.line(at, at, size_px, fill));
         }
     }
 
     /// Thin and grey, so that nobody takes it for the wearer's.
     pub fn ignored_hand(&mut self, joints: &[Point; JOINTS], optics: &Optics) {
-        let width_px = 0.7 * stroke_px(optics);
-        self.bones(joints, optics, width_px + 1.5, [0.04, 0.05, 0.07, 0.5]);
+        let width_px = 0.7 * stroke_px(joints, optics);
+        self.bones(joints, optics, 1.8 * width_px, [0.04, 0.05, 0.07, 0.5]);
         self.bones(joints, optics, width_px, [0.78, 0.8, 0.83, 1.0]);
     }
 
@@ -64,7 +64,10 @@ pub fn joint_colour([red, green, blue, opacity]: Colour) -> Colour {
     [(red + 1.0) / 2.0, (green + 1.0) / 2.0, (blue + 1.0) / 2.0, opacity]
 }
 
-/// In a small pane, thick lines would hide the fingers.
-fn stroke_px(optics: &Optics) -> f32 {
-    (optics.size_px[0].min(optics.size_px[1]) as f32 / 220.0).clamp(1.0, 2.5)
+/// In step with the hand's size on screen, or thick lines would hide the fingers of a small one.
+fn stroke_px(joints: &[Point; JOINTS], optics: &Optics) -> f32 {
+    let on_screen = || joints.iter().filter_map(|joint| optics.pane_px(joint));
+    let size_px =
+        on_screen().take(1).flat_map(|wrist| on_screen().map(move |joint| (joint - wrist).norm())).fold(0.0, f64::max);
+    (size_px as f32 / 36.0).clamp(1.1, 3.0)
 }

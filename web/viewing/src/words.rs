@@ -36,7 +36,7 @@ pub fn count(number: usize, thing: &str) -> String {
 }
 
 pub fn uncertainty(sigma_mm: f32) -> String {
-    format!("±{sigma_mm:.*} mm", usize::from(sigma_mm < 9.95))
+    format!("±{:.*} mm", usize::from(sigma_mm < 9.95), sigma_mm.max(0.1))
 }
 
 pub fn lane(lane: Lane) -> String {

@@ -9,6 +9,8 @@ use web_sys::{HtmlElement, KeyboardEvent, SubmitEvent};
 
 use super::{Moment, Tab};
 use crate::api;
+use crate::pages::parts::words::date;
+use crate::pages::parts::{confirm, work};
 use crate::ui::{Button, Empty, IconButton, attempt};
 use crate::viewer::Desk;
 
@@ -48,20 +50,22 @@ pub fn Comments(desk: Desk) -> impl IntoView {
 #[component]
 fn Entry(desk: Desk, comment: Comment) -> impl IntoView {
     let Comment { id, frames, text, author, guest, created_ms, may_delete } = comment;
-    let written = js_sys::Date::new(&(created_ms as f64).into()).to_locale_string("default", &js_sys::Object::new());
     let here = frames.clone();
     let delete = move |_| {
         let (episode, id) = (desk.live.id(), id.clone());
-        if window().confirm_with_message("Delete this comment?") == Ok(true) {
-            attempt(async move { api::call(DELETE_COMMENT, &[&episode, &id], &()).await });
-        }
+        let remove = work(move || {
+            let (episode, id) = (episode.clone(), id.clone());
+            async move { api::call(DELETE_COMMENT, &[&episode, &id], &()).await }
+        });
+        confirm("Delete this comment?".into(), "It goes for everyone, and cannot be brought back.", "Delete", remove);
     };
     view! {
         <li class:here=move || here.contains(&desk.controls.frame.get())>
             <div class="row">
                 <Moment desk frames />
-                <strong class="one-line" title=String::from(written)>{author}</strong>
+                <strong class="one-line" >{author}</strong>
                 {guest.then(|| view! { <span class="badge">"guest"</span> })}
+                <span class="soft small date">{date(created_ms)}</span>
                 {may_delete.then(|| view! { <IconButton icon="delete" label="Delete the comment" on:click=delete /> })}
             </div>
             <p>{text}</p>

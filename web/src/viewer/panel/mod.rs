@@ -26,7 +26,7 @@ pub fn Panel(desk: Desk) -> impl IntoView {
     let (chosen, clips) = (desk.controls.tab, desk.live.part(|episode| episode.clips.len()));
     let tab = move |tab: Tab, name: &'static str, count: Signal<usize>| {
         view! {
-            <button type="button" aria-label=name aria-pressed=move || (chosen.get() == tab).to_string() on:click=move |_| chosen.set(tab)>
+            <button type="button" aria-pressed=move || (chosen.get() == tab).to_string() on:click=move |_| chosen.set(tab)>
                 {name}
                 <span class="badge" hidden=move || count.get() == 0>{count}</span>
             </button>

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use shared::episode::{Doubt, Report, Verdict};
+use shared::finding::Severity;
 use viewing::words;
 
 use super::Moment;
@@ -51,6 +52,12 @@ fn Written(desk: Desk, report: Report) -> impl IntoView {
             </div>
         }
     };
+    let (notes, warnings): (Vec<_>, Vec<_>) =
+        report.findings.iter().cloned().partition(|finding| finding.severity == Severity::Note);
+    let details = notes
+        .into_iter()
+        .map(|note| format!("{} {}", note.message, note.advice))
+        .chain(words::details(&manifest, &report));
     let others = (report.frames_with_other_hands > 0).then(|| {
         format!(
             "Someone else's hand was seen in {}, and ignored.",
@@ -60,13 +67,13 @@ fn Written(desk: Desk, report: Report) -> impl IntoView {
     view! {
         <div class="scrolling stack" tabindex="0" role="group" aria-label="Report">
             <div class=format!("notice {tone}")><Icon name=icon /><div><h2>{title}</h2><p>{text}</p></div></div>
+            {warnings.into_iter().map(|finding| view! { <FindingNotice finding /> }).collect_view()}
             {parts.map(meter).collect_view()}
             {others.map(|text| view! { <p class="soft small">{text}</p> })}
             <Doubts desk doubts=report.doubts.clone() />
-            {report.findings.iter().map(|finding| view! { <FindingNotice finding=finding.clone() /> }).collect_view()}
             <details>
                 <summary>"Details"</summary>
-                <ul class="soft small">{words::details(&manifest, &report).into_iter().map(|line| view! { <li>{line}</li> }).collect_view()}</ul>
+                <ul class="soft small">{details.map(|line| view! { <li>{line}</li> }).collect_view()}</ul>
             </details>
         </div>
     }

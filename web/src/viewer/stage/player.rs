@@ -21,6 +21,7 @@ pub struct Player {
     rate_hz: f64,
     /// Where the playhead was last seen; anywhere else, someone has moved it.
     playhead: usize,
+    was_playing: bool,
     /// Whether the playhead's picture has yet to come. The video stands still until then.
     seeking: bool,
     /// The frame that the video was last sent to, and when.
@@ -41,13 +42,32 @@ impl Player {
             false => video.set_src(&desk.footage.source().url(files::REVIEW_VIDEO)),
         }
         let (rate_hz, playhead) = (desk.footage.manifest().review.frame_rate_hz.into(), desk.controls.frame.get());
-        Some(Self { video, desk, rate_hz, playhead, seeking: true, asked: None, asked_at_ms: 0.0, misses: 0 })
+        Some(Self {
+            video,
+            desk,
+            rate_hz,
+            playhead,
+            was_playing: false,
+            seeking: true,
+            asked: None,
+            asked_at_ms: 0.0,
+            misses: 0,
+        })
     }
 
     pub fn notice_playhead(&mut self) {
         let frame = self.desk.controls.frame.get();
         if frame != self.playhead {
             (self.playhead, self.seeking) = (frame, true);
+        }
+        // The video ran on for a moment after the pause, and those frames must not be skipped.
+        let playing = self.desk.controls.playing.get();
+        if !std::mem::replace(&mut self.was_playing, playing)
+            && playing
+            && !self.seeking
+            && self.frame_by_clock() != frame
+        {
+            self.seek_again();
         }
     }
 

@@ -14,7 +14,7 @@ use super::gestures::{Gesture, on_gestures};
 use super::watch::size_px;
 
 /// Room for a tick's label.
-const TICK_PX: f64 = 72.0;
+const TICK_PX: f64 = 56.0;
 
 #[component]
 pub fn Timeline(desk: Desk) -> impl IntoView {

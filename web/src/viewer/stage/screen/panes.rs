@@ -121,9 +121,10 @@ impl Screen {
 
     fn draw_surroundings(&self, shot: &Shot, painter: &Painter) {
         let shown = |layer: Layer| self.room.as_ref().filter(|_| shot.view.layers.has(layer));
+        let map_dot_px = (painter.optics.size_px[1] as f32 / 160.0).clamp(1.2, 2.6);
         self.depth.iter().for_each(|(_, cloud)| painter.cloud(cloud, 2.0));
         shown(Layer::Floor).iter().for_each(|(room, ..)| painter.floor(room.floor, room.floor_radius_m));
-        shown(Layer::Map).iter().for_each(|(_, map, _)| painter.cloud(map, 2.5));
+        shown(Layer::Map).iter().for_each(|(_, map, _)| painter.cloud(map, map_dot_px));
         // From the eyes, the path would run through the middle of the view.
         shown(Layer::Path)
             .filter(|_| shot.view.viewpoint != Viewpoint::Eyes)
