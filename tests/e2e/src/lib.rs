@@ -6,6 +6,7 @@ pub mod browser;
 mod cli;
 pub mod relay;
 pub mod server;
+pub mod viewer;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -65,4 +66,12 @@ pub fn cut_sample(folder: &Path, frames: usize) {
             std::fs::write(folder.join(&*name), text.split_inclusive('\n').take(lines).collect::<String>()).unwrap();
         }
     }
+}
+
+/// The processes that `process` has started.
+pub fn children(process: u32) -> Vec<u32> {
+    let threads = std::fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten();
+    let listed: String =
+        threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok()).collect();
+    listed.split_whitespace().filter_map(|id| id.parse().ok()).collect()
 }

@@ -5,6 +5,7 @@ mod depth;
 mod evaluate;
 mod export;
 mod hands;
+mod viewer;
 
 use crate::context::Bench;
 
@@ -17,4 +18,5 @@ pub const ALL: &[(&str, Section)] = &[
     ("export", export::run),
     ("evaluate", evaluate::run),
     ("depth", depth::run),
+    ("viewer", viewer::run),
 ];
