@@ -19,7 +19,7 @@ pub fn open(path: &Path, options: &OpenOptions) -> Result<Recording, Finding> {
 pub fn check(path: &Path, options: &OpenOptions) -> Check {
     let name = recording::name_of(path);
     let checked = match recording::lone_calibration(path) {
-        Some(calibration) => calibration.map(|calibration| (calibration, None, Vec::new())),
+        Some(calibration) => calibration.map(|(calibration, findings)| (calibration, None, findings)),
         None => Recording::open(path, options).map(|mut recording| {
             // A rig that the pictures contradict is still shown, as it was understood.
             let refusal = examine(&mut recording).err();

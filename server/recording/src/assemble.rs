@@ -45,7 +45,7 @@ impl Recording {
         let tracks: Vec<Arc<Track>> = matched.tracks.iter().map(|&track| all[track].clone()).collect();
 
         let imu_source = imu.as_ref().map(|imu| &imu.source[..]);
-        findings.extend(imu_finding(&calibration, imu_source));
+        findings.extend(calibration.findings().into_iter().chain(imu_finding(&calibration, imu_source)));
         let cameras =
             calibration.rig(imu_source.unwrap_or_default()).cameras.into_iter().zip(&calibration.cameras).zip(&tracks);
         let cameras = cameras.map(|((camera, mounted), track)| sizes::fit(&camera, mounted, track, &mut findings));

@@ -42,6 +42,8 @@ struct Settings {
     gravity_tolerance: f64,
     /// 2000°/s: gyroscopes measure no more, and heads turn far slower.
     fastest_rad_s: f64,
+    /// 32 g, likewise.
+    hardest_m_s2: f64,
     /// Long enough for a wrong unit to turn gravity, and too short for a bias to.
     window_ns: i64,
     most_windows: usize,
@@ -52,10 +54,13 @@ struct Settings {
 const SETTINGS: Settings = Settings {
     gravity_tolerance: 0.25,
     fastest_rad_s: 35.0,
+    hardest_m_s2: 320.0,
     window_ns: 500_000_000,
     most_windows: 400,
     bias_scatter: 4e-4,
 };
+/// More bad samples than one in this many are no accident.
+pub const ROWS_PER_FAULT: usize = 20;
 const GRAVITY_M_S2: f64 = 9.80665;
 
 /// The unit in which gravity is about `length`: its name and its size in m/s².
@@ -94,6 +99,7 @@ impl Inertial {
             sample.accel_m_s2 *= accel_scale;
             sample.gyro_rad_s *= if in_degrees { 1f64.to_radians() } else { 1.0 };
         }
+        drop_impossible(&source, &mut samples, findings)?;
         if stated.turn.unwrap_or(TurnUnit::Radians) != turn_unit || stated.in_g != (accel_scale != 1.0) {
             let turn = if in_degrees { "degrees" } else { "radians" };
             let message =
@@ -122,6 +128,28 @@ fn put_in_order(source: &str, samples: &mut Vec<ImuSample>, findings: &mut Vec<F
         findings.push(Finding::note("rows-sorted", message, "Nothing needs doing."));
     }
     Ok(())
+}
+
+fn drop_impossible(source: &str, samples: &mut Vec<ImuSample>, findings: &mut Vec<Finding>) -> Result<(), Finding> {
+    let rows = samples.len();
+    samples.retain(|sample| {
+        sample.gyro_rad_s.amax() < SETTINGS.fastest_rad_s && sample.accel_m_s2.amax() < SETTINGS.hardest_m_s2
+    });
+    let dropped = rows - samples.len();
+    let message = format!("{dropped} of the {rows} samples of {source} have values that no IMU measures.");
+    if dropped * ROWS_PER_FAULT > rows {
+        return Err(Finding::error(
+            "imu-units-unknown",
+            message,
+            "Export it in rad/s and m/s², not in the sensor's own counts.",
+        ));
+    }
+    findings.extend((dropped > 0).then(|| skipped(message)));
+    Ok(())
+}
+
+pub fn skipped(message: String) -> Finding {
+    Finding::warning("imu-rows-skipped", message, "They were left out; check the IMU if this recurs.")
 }
 
 /// Gravity stands still in the world only if the gyroscope is read in its true unit.

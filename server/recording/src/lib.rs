@@ -5,6 +5,8 @@ mod calibration;
 mod fault;
 mod files;
 mod frames;
+#[cfg(test)]
+mod fuzz;
 mod inertial;
 mod keep;
 mod limits;

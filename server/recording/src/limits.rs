@@ -27,7 +27,7 @@ pub struct Limits {
 
 pub const LIMITS: Limits = Limits {
     unpacked_bytes: 500_000_000_000,
-    unpacked_ratio: 200,
+    unpacked_ratio: 50,
     files: 2_000_000,
     folder_depth: 16,
     cameras: 8,

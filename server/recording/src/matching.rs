@@ -21,19 +21,17 @@ pub fn assign(calibration: &mut Calibration, tracks: &[Track]) -> Result<Matched
     if calibration.cameras.len() > tracks.len() {
         calibration.cameras.retain(|mounted| mounted.need == Need::Always);
     }
-    let (cameras, sources) =
-        (&calibration.cameras, tracks.iter().map(|track| label(&track.source)).collect::<Vec<_>>());
-    let stream = |mounted: &Mounted| mounted.stream.clone().unwrap_or_default();
-    let streams: Vec<String> = cameras.iter().map(stream).collect();
-    let own = differences(sources.iter().copied());
-    let by_name = by_words(&differences(cameras.iter().map(|mounted| &mounted.camera.name[..])), &own);
-    // Topics are named exactly; a file is named after its camera more often than after the topic that it came from.
-    let exact =
-        |stream: &String| sources.iter().position(|source| source.trim_matches('/') == stream.trim_matches('/'));
-    let by_stream = by_words(&differences(streams.iter().map(String::as_str)), &own);
-    let in_order =
-        if calibration.format == "MEgoVista" { [by_stream, by_name.clone()] } else { [by_name.clone(), by_stream] };
-    if let Some(tracks) = [streams.iter().map(exact).collect()].into_iter().chain(in_order).find_map(one_each) {
+    let sources: Vec<&str> = tracks.iter().map(|track| label(&track.source)).collect();
+    let (cameras, own) = (&calibration.cameras, differences(sources.iter().copied()));
+    let streams = || cameras.iter().map(|mounted| mounted.stream.as_deref().unwrap_or_default());
+    let names = differences(cameras.iter().map(|mounted| &mounted.camera.name[..]));
+    let by_name = by_words(&names, &own);
+    // The stream itself is surest; but a file is named after its camera more often than after the topic that it came from.
+    let exact = streams().map(|stream| sources.iter().position(|source| is_stream(source, stream))).collect();
+    let from_one = by_words(&names.iter().map(|name| counted_from_one(name)).collect::<Vec<_>>(), &own);
+    let ways = [exact, by_name.clone(), by_words(&differences(streams()), &own)];
+    if let Some(tracks) = ways.into_iter().chain((cameras.len() == tracks.len()).then_some(from_one)).find_map(one_each)
+    {
         return Ok(Matched { tracks, is_guess: false });
     }
     if cameras.len() != tracks.len() {
@@ -41,6 +39,17 @@ pub fn assign(calibration: &mut Calibration, tracks: &[Track]) -> Result<Matched
     }
     let order = by_sides(&calibration.rig(""), &own).unwrap_or_else(|| by_size(cameras, tracks));
     Ok(Matched { tracks: order, is_guess: true })
+}
+
+/// A topic by its whole name, or a file by its last part.
+fn is_stream(source: &str, stream: &str) -> bool {
+    source.trim_matches('/') == stream.trim_matches('/') || source.rsplit('/').next() == Some(stream)
+}
+
+fn counted_from_one(name: &[String]) -> Vec<String> {
+    name.iter()
+        .map(|word| word.parse::<u32>().map_or(word.clone(), |number| (u64::from(number) + 1).to_string()))
+        .collect()
 }
 
 /// A file's name less its extension, or a topic.

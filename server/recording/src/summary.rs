@@ -10,9 +10,23 @@ use crate::files::{Entry, Kind};
 use crate::{Recording, timeline};
 
 /// `None` if `path` is a folder, a zip, an MCAP file or a video, or is not there.
-pub fn lone_calibration(path: &Path) -> Option<Result<CalibrationSummary, Finding>> {
+pub fn lone_calibration(path: &Path) -> Option<Result<(CalibrationSummary, Vec<Finding>), Finding>> {
     let file = Entry::named(path).ok().filter(|file| file.kind == Kind::Document)?;
-    Some(Calibration::read(&file).map(|calibration| calibration.summary(calibration.rig(""))))
+    Some(Calibration::read(&file).map(|calibration| {
+        let summary = calibration.summary(calibration.rig(""));
+        let findings = calibration.findings().into_iter().chain(too_wide(&summary)).collect();
+        (summary, findings)
+    }))
+}
+
+/// Without pictures, this is all that shows transforms in the wrong unit.
+fn too_wide(CalibrationSummary { file, rig, .. }: &CalibrationSummary) -> Option<Finding> {
+    const WIDEST_M: f64 = 2.0;
+    let width_m =
+        rig.cameras.iter().map(|camera| (camera.centre() - rig.cameras[0].centre()).norm()).fold(0.0, f64::max);
+    let message =
+        format!("By {file} the cameras are {width_m:.1} m apart, so its transforms are probably not in metres.");
+    (width_m > WIDEST_M).then(|| Finding::warning("extrinsics-large", message, "Give them in metres."))
 }
 
 impl Recording {

@@ -140,33 +140,35 @@ impl Timeline {
             source: &imu.source,
             stamps_ns: imu.samples.iter().map(|sample| sample.stamp_ns - shift_ns).collect(),
         };
-        let ([first, last], video @ [from, to]) = (timed.span_ns(), [stamps_ns[0], stamps_ns[stamps_ns.len() - 1]]);
-        let (is_apart, spare_s) = (last < from || first > to, seconds((last - first) - (to - from)).abs());
-        if is_apart {
-            let centring_ns = from + (to - from) / 2 - (first + (last - first) / 2);
-            timed.stamps_ns.iter_mut().for_each(|stamp| *stamp += centring_ns);
-        }
-        let is_unsure = is_apart || seconds(from).abs() < SETTINGS.own_clock_s;
-        if is_unsure {
+        let (own @ [first, last], video @ [from, to]) =
+            (timed.span_ns(), [stamps_ns[0], stamps_ns[stamps_ns.len() - 1]]);
+        let mut doubt_s = 0.0;
+        if last < from || first > to || seconds(from).abs() < SETTINGS.own_clock_s {
+            let move_ns;
+            (move_ns, doubt_s) = guess_alignment(own, video);
+            timed.stamps_ns.iter_mut().for_each(|stamp| *stamp += move_ns);
             let message = format!(
-                "The pictures' times are not on the clock of {}, so the two will be aligned by their motion.",
+                "The pictures' times may not be on the clock of {}, so the two will be aligned by their motion.",
                 imu.source
             );
-            self.findings.push(Finding::note(
-                "imu-clock-apart",
-                message,
-                "If the rig writes a stamp file for each video, add those.",
-            ));
+            let advice = "If the rig writes a stamp file for each video, add those.";
+            self.findings.push(Finding::note("imu-clock-apart", message, advice));
         }
         self.imu_gaps = timed.gaps(video, SETTINGS.imu_gap, from);
         self.findings.extend(report("imu-gaps", &imu.source, "samples", &self.imu_gaps));
         let samples =
             imu.samples.iter().zip(timed.stamps_ns).map(|(sample, stamp_ns)| ImuSample { stamp_ns, ..*sample });
-        (
-            samples.collect(),
-            if is_unsure { SETTINGS.start_doubt_s + spare_s / if is_apart { 2.0 } else { 1.0 } } else { 0.0 },
-        )
+        (samples.collect(), doubt_s)
     }
+}
+
+/// What to add to the IMU's span, and how many seconds that may be out: nothing if it starts about when the video does,
+/// and else what centres it on the video.
+fn guess_alignment([first, last]: [i64; 2], [from, to]: [i64; 2]) -> (i64, f64) {
+    let centring_ns = from + (to - from) / 2 - (first + (last - first) / 2);
+    let move_ns = if seconds(first - from).abs() < SETTINGS.start_doubt_s { 0 } else { centring_ns };
+    let spare_s = seconds((last - first) - (to - from)).abs();
+    (move_ns, SETTINGS.start_doubt_s + spare_s / 2.0 + seconds(centring_ns - move_ns).abs())
 }
 
 fn report(code: &str, source: &str, items: &str, gaps: &[Gap]) -> Option<Finding> {

@@ -4,12 +4,14 @@ use shared::lens::Lens;
 use shared::pose::Pose;
 
 use super::{Mounted, Parts, imu_at_origin, lens, nanoseconds};
+use crate::limits::LIMITS;
 use crate::tree::{Node, Problem};
 use crate::words::{keyword, numbers_in};
 
 pub fn read(root: &Node, text: &str) -> Option<Result<Parts, Problem>> {
     let is_camera = |node: &Node| node.get("camera_model distortion_coeffs T_cam_imu T_imu_cam T_cn_cnm1").is_some();
-    let mut chain: Vec<(&str, Node)> = root.fields().filter(|(_, node)| is_camera(node)).collect();
+    let mut chain: Vec<(&str, Node)> =
+        root.fields().filter(|(_, node)| is_camera(node)).take(LIMITS.streams + 1).collect();
     // Each camera's transform is from the one before it: by number, or else by place in the file.
     chain.sort_by_cached_key(|(name, _)| (numbers_in(name), text.find(&format!("{name}:"))));
     (!chain.is_empty()).then(|| parts(&chain))
@@ -31,7 +33,27 @@ fn parts(chain: &[(&str, Node)]) -> Result<Parts, Problem> {
             ..Mounted::new(*name, node.field("resolution")?.array()?, read_lens(node)?, pose)
         });
     }
+    if places_imu && fits_chain_inverted(&cameras, chain) {
+        for mounted in &mut cameras {
+            (mounted.camera.head_from_camera, mounted.is_inverted) = (mounted.camera.head_from_camera.inverse(), true);
+        }
+    }
     Ok((cameras, if places_imu { imu_at_origin() } else { Vec::new() }))
+}
+
+/// Kalibr gives each camera's pose twice, and people who paste in the IMU's transforms from elsewhere invert them.
+fn fits_chain_inverted(cameras: &[Mounted], chain: &[(&str, Node)]) -> bool {
+    /// In radians and metres together: well above what two calibrations of one rig differ by.
+    const PLAIN_MISFIT: f64 = 0.1;
+    let fits_any = |read: fn(&Pose) -> Pose| {
+        let mut misfits = cameras.windows(2).zip(&chain[1..]).filter_map(|(pair, (_, node))| {
+            let [before, own] = [0, 1].map(|index| read(&pair[index].camera.head_from_camera));
+            let miss = before.inv_mul(&own) * node.get("T_cn_cnm1")?.matrix_pose().ok()?;
+            Some(miss.rotation.angle() + miss.translation.vector.norm())
+        });
+        misfits.any(|misfit| misfit < PLAIN_MISFIT)
+    };
+    !fits_any(|pose| *pose) && fits_any(Pose::inverse)
 }
 
 /// A projection and a distortion, as EuRoC's files have them too. The projection's own terms lead `intrinsics`.

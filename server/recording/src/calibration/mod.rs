@@ -23,7 +23,7 @@ use shared::rig::{Camera, Rig};
 
 pub use self::search::search;
 use crate::files::Entry;
-use crate::limits::LIMITS;
+use crate::limits::{LIMITS, within};
 use crate::tree::{Node, Problem};
 use crate::words::{differences, words};
 
@@ -47,6 +47,8 @@ pub struct Mounted {
     pub need: Need,
     /// Takes the camera's place when the pictures are smaller, for a sensor that crops before it scales.
     pub cropped: Option<Camera>,
+    /// The file's transform was read the other way round, since the rest of the file shows that to be meant.
+    pub is_inverted: bool,
 }
 
 /// Whether a recording may come without a camera's pictures.
@@ -62,7 +64,7 @@ impl Mounted {
     pub fn new(name: impl Into<String>, size_px: [f64; 2], lens: Lens, pose: Pose) -> Self {
         let camera =
             Camera { name: name.into(), size_px: size_px.map(|side| side as u32), lens, head_from_camera: pose };
-        Self { camera, stream: None, shift_ns: 0, need: Need::Always, cropped: None }
+        Self { camera, stream: None, shift_ns: 0, need: Need::Always, cropped: None, is_inverted: false }
     }
 
     fn validate(&self) -> Result<(), Problem> {
@@ -128,8 +130,9 @@ impl Calibration {
             )
         };
         let (mut cameras, imus) = parts.map_err(invalid)?;
-        if !(1..=LIMITS.streams).contains(&cameras.len()) {
-            return Err(invalid(format!("it has {} cameras", cameras.len())));
+        within(file, cameras.len(), LIMITS.streams, "cameras")?;
+        if cameras.is_empty() {
+            return Err(invalid("it has no cameras".into()));
         }
         // Names end up in paths, topics and columns.
         let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "-_".contains(letter);
@@ -155,6 +158,15 @@ impl Calibration {
         let head = self.imu(imu_source).map(|(_, pose)| *pose).unwrap_or_else(|| cameras[0].head_from_camera);
         cameras.iter_mut().for_each(|camera| camera.head_from_camera = head.inv_mul(&camera.head_from_camera));
         Rig { cameras }
+    }
+
+    pub fn findings(&self) -> Option<Finding> {
+        let message = format!(
+            "In {}, the transforms between IMU and cameras agree with those between the cameras only if inverted, and were read so.",
+            self.file
+        );
+        let advice = "Invert them in the file, for other tools' sake.";
+        self.cameras[0].is_inverted.then(|| Finding::note("extrinsics-inverted", message, advice))
     }
 
     pub fn summary(&self, rig: Rig) -> CalibrationSummary {

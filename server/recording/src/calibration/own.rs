@@ -28,7 +28,14 @@ pub fn read(root: &Node, _: &str) -> Option<Result<Parts, Problem>> {
     Some(Kept::deserialize(root.value).map_err(|error| format!("it has this fault: {error}")).map(|kept| {
         let cameras = kept.rig.cameras.into_iter().enumerate().map(|(index, camera)| {
             let shift_ns = kept.time_shifts_ns.get(index).copied().unwrap_or(0);
-            Mounted { camera, stream: Some(stream_name(index)), shift_ns, need: Need::Always, cropped: None }
+            Mounted {
+                camera,
+                stream: Some(stream_name(index)),
+                shift_ns,
+                need: Need::Always,
+                cropped: None,
+                is_inverted: false,
+            }
         });
         (cameras.collect(), if kept.imu_unplaced { Vec::new() } else { imu_at_origin() })
     }))

@@ -98,7 +98,7 @@ pub fn stamp_files<'a>(files: &'a [Entry], videos: &[&Entry]) -> Result<Vec<Opti
     let named_like = |names: [&str; 2]| {
         let names = names.map(telling_words);
         let alike = tables().filter(move |table| names.contains(&telling_words(table.stem())));
-        alike.min_by_key(|table| (!says_time(table), table.name.to_lowercase().ends_with(".txt")))
+        alike.min_by_key(|table| (!says_time(table), !table.name.to_lowercase().ends_with("sv")))
     };
     let own: Vec<Option<&Entry>> = videos.iter().map(|video| named_like([video.stem(), &video.name])).collect();
     let Some(lacking) = own.iter().position(Option::is_none).map(|index| videos[index]) else { return Ok(own) };

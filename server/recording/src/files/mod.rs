@@ -37,6 +37,8 @@ impl Kind {
             "h264" | "264" | "h265" | "265" | "hevc" => Self::Video,
             "png" | "jpg" | "jpeg" => Self::Picture,
             "csv" | "tsv" | "txt" => Self::Table,
+            // Only so as to be refused by name, and not overlooked.
+            "xlsx" | "xls" | "ods" | "numbers" => Self::Table,
             "yaml" | "yml" | "json" => Self::Document,
             _ => return None,
         })

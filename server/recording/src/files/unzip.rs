@@ -2,8 +2,9 @@
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use shared::finding::Finding;
 use tempfile::TempDir;
 use zip::ZipArchive;
@@ -16,41 +17,52 @@ use crate::limits::{LIMITS, within};
 /// Any zip may unpack to this much, whatever its own size.
 const ALWAYS_ALLOWED_BYTES: u64 = 100_000_000;
 
+/// The index, path and size of a file in the zip.
+type Wanted = (usize, PathBuf, u64);
+
 pub fn unzip(zip: &Entry) -> Result<TempDir, Finding> {
     let (file, length) = zip.open()?;
-    let mut archive = ZipArchive::new(BufReader::new(file)).map_err(|error| match error {
+    let archive = ZipArchive::new(BufReader::new(file)).map_err(|error| match error {
         ZipError::InvalidArchive(_) => fault::truncated(&zip.name, "the list of files that ends a zip is not there"),
         other => fault::unreadable(&zip.name, other),
     })?;
+    let wanted = wanted(zip, &archive)?;
+    let total_bytes = wanted.iter().fold(0u64, |sum, (.., size)| sum.saturating_add(*size));
+    let allowed_bytes = length.saturating_mul(LIMITS.unpacked_ratio).clamp(ALWAYS_ALLOWED_BYTES, LIMITS.unpacked_bytes);
+    within(&zip.name, total_bytes, allowed_bytes, "unpacked bytes")?;
+
+    let no_room = |error| fault::unwritable("The temporary folder", error);
+    let (folder, listing) =
+        (tempfile::Builder::new().prefix("megovista-").tempdir().map_err(no_room)?, archive.metadata());
+    let unpack_one = |(index, path, size): &Wanted| {
+        // SAFETY: the listing is this same file's.
+        let mut own = unsafe { ZipArchive::unsafe_new_with_metadata(BufReader::new(zip.open()?.0), listing.clone()) };
+        let name = format!("{} in {}", path.display(), zip.name);
+        let item = own.by_index(*index).map_err(|error| fault::unreadable(&name, error))?;
+        unpack(item, *size, &name, &folder.path().join(path))
+    };
+    wanted.par_iter().with_max_len(1).find_map_first(|one| unpack_one(one).err()).map_or(Ok(folder), Err)
+}
+
+fn wanted(zip: &Entry, archive: &ZipArchive<BufReader<File>>) -> Result<Vec<Wanted>, Finding> {
     within(&zip.name, archive.len(), LIMITS.files, "files")?;
-    let (mut wanted, mut total_bytes) = (Vec::new(), 0u64);
+    let mut wanted = Vec::new();
     for index in 0..archive.len() {
         let item = archive.by_index_data(index).map_err(|error| fault::unreadable(&zip.name, error))?;
         let path = item.enclosed_name().ok_or_else(|| escapes(zip, item.name_raw()))?;
         within(&zip.name, path.iter().count().saturating_sub(1), LIMITS.folder_depth, "levels of folders")?;
         let hidden = path.iter().any(|part| is_never_read(&part.to_string_lossy()));
         if item.is_file() && !hidden && Kind::by_extension(&path).is_some() {
-            total_bytes = total_bytes.saturating_add(item.size());
             wanted.push((index, path, item.size()));
         }
     }
-    let allowed_bytes = length.saturating_mul(LIMITS.unpacked_ratio).clamp(ALWAYS_ALLOWED_BYTES, LIMITS.unpacked_bytes);
-    within(&zip.name, total_bytes, allowed_bytes, "unpacked bytes")?;
-
-    let no_room = |error| fault::unwritable("The temporary folder", error);
-    let folder = tempfile::Builder::new().prefix("megovista-").tempdir().map_err(no_room)?;
-    for (index, path, size) in wanted {
-        let name = format!("{} in {}", path.display(), zip.name);
-        let item = archive.by_index(index).map_err(|error| fault::unreadable(&name, error))?;
-        unpack(item, size, &name, &folder.path().join(path))?;
-    }
-    Ok(folder)
+    Ok(wanted)
 }
 
 fn unpack(item: impl Read, stated_bytes: u64, name: &str, to: &Path) -> Result<(), Finding> {
     let unwritable = |error| fault::unwritable(format!("The temporary copy of {name}"), error);
     std::fs::create_dir_all(to.parent().unwrap_or(to)).map_err(unwritable)?;
-    let mut file = File::create(to).map_err(unwritable)?;
+    let mut file = File::create_new(to).map_err(unwritable)?;
     // One byte more reaches the end, where the checksum is tested, and shows up a false size.
     let mut from = BufReader::with_capacity(1 << 18, item.take(stated_bytes + 1));
     loop {

@@ -30,35 +30,21 @@ pub fn read(parts: &[&Entry], findings: &mut Vec<Finding>) -> Result<Streams, Fi
     let mut scan = Scan::default();
     let files = parts.iter().enumerate().map(|(index, part)| scan_part(&mut scan, index, part, findings));
     let (files, name) = (files.collect::<Result<Arc<[File]>, _>>()?, listed(parts.iter().map(|part| &part.name)));
-    let cameras: Vec<&Topic> =
-        scan.topics.iter().filter(|topic| matches!(topic.content, Content::Pictures(_))).collect();
+    let cameras = scan.topics.iter().filter(|topic| matches!(topic.content, Content::Pictures(_)));
+    let cameras: Vec<&str> = cameras.map(|topic| &topic.name[..]).collect();
     within(&name, cameras.len(), LIMITS.streams, "topics with pictures")?;
     if cameras.is_empty() {
-        return Err(findings.iter().find(|finding| finding.code == CUT_SHORT).map_or_else(
-            || no_pictures(&name, &scan.topics),
-            |_| fault::truncated(&name, "it ends before its first pictures"),
-        ));
+        let is_cut = findings.iter().any(|finding| finding.code == CUT_SHORT);
+        return Err(if is_cut {
+            fault::truncated(&name, "it ends before its first pictures")
+        } else {
+            no_pictures(&name, &scan.topics)
+        });
     }
-    // The one on the same device as the most cameras; a filter's output goes second to its input.
-    let nearness = |imu: &&Topic| {
-        (
-            cameras.iter().map(|camera| shared_prefix(&camera.name, &imu.name)).sum::<usize>(),
-            !has_any(&words(&imu.name), "filtered"),
-        )
-    };
-    let imu_topic = scan
-        .topics
-        .iter()
-        .filter(|topic| matches!(&topic.content, Content::Imu(samples) if !samples.is_empty()))
-        .rev()
-        .max_by_key(nearness);
-    let attached = scan.attachments.iter().find_map(|(attachment, bytes)| {
-        Calibration::parse(&format!("{attachment} in {name}"), &String::from_utf8_lossy(bytes)).ok()?.map(Ok)
-    });
-    let calibration =
-        attached.or_else(|| Some(Calibration::new(&name, "MCAP", rig::read(&scan.topics, &scan.frames, imu_topic)?)));
+    findings.extend(absent_cameras(&name, &scan.topics));
+    let imu = imu_topic(&scan.topics, &cameras);
+    let (calibration, imu_name) = (calibration(&name, &scan, imu), imu.map(|topic| topic.name.clone()));
 
-    let imu_name = imu_topic.map(|topic| topic.name.clone());
     let mut streams = Streams { tracks: Vec::new(), imu: None, calibration };
     for topic in scan.topics {
         let stamps_ns = topic.stamps_ns();
@@ -77,6 +63,31 @@ pub fn read(parts: &[&Entry], findings: &mut Vec<Finding>) -> Result<Streams, Fi
     Ok(streams)
 }
 
+/// The one on the same device as the most cameras; a filter's output goes second to its input.
+fn imu_topic<'a>(topics: &'a [Topic], cameras: &[&str]) -> Option<&'a Topic> {
+    let rank = |imu: &&Topic| {
+        let nearness: usize = cameras.iter().map(|camera| shared_prefix(camera, &imu.name)).sum();
+        (nearness, !has_any(&words(&imu.name), "filtered"))
+    };
+    let imus = topics.iter().filter(|topic| matches!(&topic.content, Content::Imu(samples) if !samples.is_empty()));
+    imus.rev().max_by_key(rank)
+}
+
+/// An attached calibration file says more than the messages can.
+fn calibration(name: &str, scan: &Scan, imu: Option<&Topic>) -> Option<Result<Calibration, Finding>> {
+    let attached = scan.attachments.iter().find_map(|(attachment, bytes)| {
+        Calibration::parse(&format!("{attachment} in {name}"), &String::from_utf8_lossy(bytes)).ok()?.map(Ok)
+    });
+    attached.or_else(|| Some(Calibration::new(name, "MCAP", rig::read(&scan.topics, &scan.frames, imu)?)))
+}
+
+fn absent_cameras(name: &str, topics: &[Topic]) -> Option<Finding> {
+    let lone = rig::without_pictures(topics);
+    let message = format!("{name} has no pictures that can be read for the camera of {}.", listed(&lone));
+    (!lone.is_empty()).then(|| Finding::warning("camera-absent", message, RECORD_SO))
+}
+
+const RECORD_SO: &str = "Record every camera as H.264, HEVC, JPEG, PNG or uncompressed, in protobuf or ROS 2 messages.";
 const CUT_SHORT: &str = "file-cut-short";
 
 fn scan_part(scan: &mut Scan, part: usize, entry: &Entry, findings: &mut Vec<Finding>) -> Result<File, Finding> {
@@ -93,12 +104,8 @@ fn scan_part(scan: &mut Scan, part: usize, entry: &Entry, findings: &mut Vec<Fin
         });
         visited.map_err(|error| fault::unreadable(&entry.name, error))?;
         within(&entry.name, scan.topics.len(), MOST_TOPICS, "topics")?;
-        within(
-            &entry.name,
-            scan.topics.iter().map(Topic::message_count).max().unwrap_or(0),
-            LIMITS.imu_samples,
-            "messages on one topic",
-        )?;
+        let most_messages = scan.topics.iter().map(Topic::message_count).max().unwrap_or(0);
+        within(&entry.name, most_messages, LIMITS.imu_samples, "messages on one topic")?;
     }
     if !blocks.is_whole {
         let message = format!(
@@ -121,7 +128,5 @@ fn no_pictures(name: &str, topics: &[Topic]) -> Finding {
         _ => topic.name.clone(),
     };
     let has = if topics.is_empty() { "no topics".into() } else { listed(topics.iter().map(describe)) };
-    let advice =
-        "Record the cameras as H.264, HEVC, JPEG, PNG or uncompressed pictures, in protobuf or ROS 2 messages.";
-    Finding::error("no-recording", format!("{name} has no pictures that can be read. It has {has}."), advice)
+    Finding::error("no-recording", format!("{name} has no pictures that can be read. It has {has}."), RECORD_SO)
 }

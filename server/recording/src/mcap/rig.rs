@@ -46,6 +46,14 @@ pub fn read(topics: &[Topic], frames: &Frames, imu: Option<&Topic>) -> Option<Re
     })
 }
 
+/// The camera-info topics that have no pictures to describe.
+pub fn without_pictures(topics: &[Topic]) -> Vec<&str> {
+    let described = described(topics);
+    let infos = topics.iter().filter(|topic| matches!(topic.content, Content::Lens(_)));
+    let lone = infos.filter(|info| described.iter().all(|camera| camera.info_topic.name != info.name));
+    lone.map(|info| &info.name[..]).collect()
+}
+
 fn described(topics: &[Topic]) -> Vec<Described<'_>> {
     let infos = || topics.iter().filter(|topic| matches!(topic.content, Content::Lens(_)));
     let pictures = || topics.iter().filter(|topic| matches!(topic.content, Content::Pictures(_)));

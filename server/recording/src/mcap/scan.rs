@@ -135,7 +135,10 @@ impl Topic {
     pub fn stamps_ns(&self) -> Vec<i64> {
         let changes = self.times.windows(2).filter(|pair| pair[0].0 != pair[1].0).count();
         let has_own = 2 * changes + 1 >= self.times.len();
-        self.times.iter().map(|&(own, logged)| own.filter(|_| has_own).unwrap_or(logged)).collect()
+        let latency_ns = self.times.iter().find_map(|&(own, logged)| Some(logged - own.filter(|_| has_own)?));
+        let stamp =
+            |&(own, logged): &(Option<i64>, i64)| own.filter(|_| has_own).unwrap_or(logged - latency_ns.unwrap_or(0));
+        self.times.iter().map(stamp).collect()
     }
 
     pub fn message_count(&self) -> usize {

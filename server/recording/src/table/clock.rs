@@ -78,9 +78,8 @@ impl TimeColumn {
         let is_clock = |column: &usize| {
             let steps = steps(*column);
             let counts = steps.iter().filter(|&&step| step == 1_000_000_000).count();
-            10 * steps.iter().filter(|&&step| step >= 0).count() >= 9 * steps.len()
-                && (numeric.len() == 1 || steps.iter().any(|&step| step > 0))
-                && 2 * counts <= steps.len()
+            let rising = steps.iter().filter(|&&step| step > 0).count();
+            (numeric.len() == 1 || 10 * rising >= 8 * steps.len()) && 2 * counts <= steps.len()
         };
         match numeric.iter().copied().filter(is_clock).collect::<Vec<_>>()[..] {
             [column] => Ok(new(column, Vec::new())),

@@ -6,13 +6,11 @@ use shared::finding::Finding;
 use super::Table;
 use super::clock::{Rates, TimeColumn};
 use crate::files::Entry;
-use crate::inertial::{ImuSample, Inertial, Stated, TurnUnit, gravity_unit};
+use crate::inertial::{ImuSample, Inertial, ROWS_PER_FAULT, Stated, TurnUnit, gravity_unit, skipped};
 use crate::limits::{LIMITS, within};
 use crate::words::{has_any, words};
 
 const RATES: Rates = Rates { usual_from_hz: 9.0, possible_hz: [1.0, 50_000.0] };
-/// More unreadable rows than one in this many are no accident.
-const ROWS_PER_FAULT: usize = 20;
 
 /// The gyroscope's x, y and z, then the accelerometer's.
 struct Columns {
@@ -49,11 +47,7 @@ pub fn read(table: Table, findings: &mut Vec<Finding>) -> Result<Inertial, Findi
         if faults * ROWS_PER_FAULT > samples.len() {
             return Err(Finding::error("table-invalid", message, "Export it from the rig again, with plain numbers."));
         }
-        findings.push(Finding::warning(
-            "imu-rows-skipped",
-            message,
-            "They were left out; check the IMU if this recurs.",
-        ));
+        findings.push(skipped(message));
     }
     let stamps_ns = time.nanoseconds(&name, &times, &RATES, findings)?;
     samples.iter_mut().zip(stamps_ns).for_each(|(sample, stamp_ns)| sample.stamp_ns = stamp_ns);

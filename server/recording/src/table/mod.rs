@@ -1,6 +1,7 @@
 //! Tables of numbers, however they were saved: any separator, decimal mark and lines above the header.
 
 pub mod clock;
+mod form;
 pub mod imu;
 mod number;
 pub mod stamps;
@@ -9,9 +10,10 @@ mod tests;
 
 use std::io::{Cursor, Read};
 
-use csv::{ByteRecord, ReaderBuilder};
+use csv::ByteRecord;
 use shared::finding::Finding;
 
+use self::form::{Form, cells, reader};
 pub use self::number::Mark;
 use crate::fault;
 use crate::files::Entry;
@@ -19,8 +21,6 @@ use crate::limits::LIMITS;
 
 /// The form of a table is worked out from this much of its start.
 const SAMPLE_BYTES: u64 = 1 << 15;
-/// A header may have a row of groups above it and a row of units below.
-const HEADER_ROWS: usize = 3;
 
 pub struct Table {
     pub name: String,
@@ -42,13 +42,8 @@ pub struct Row<'a> {
 }
 
 impl Row<'_> {
-    fn cells(&self) -> impl Iterator<Item = &[u8]> {
-        let cells = self.record.iter().map(<[u8]>::trim_ascii);
-        cells.filter(|cell| self.separator != b' ' || !matches!(*cell, [] | b"#" | b"%"))
-    }
-
     pub fn cell(&self, column: usize) -> &str {
-        self.cells().nth(column).map_or("", |cell| str::from_utf8(cell).unwrap_or("\u{fffd}"))
+        cells(self.record, self.separator).nth(column).map_or("", |cell| str::from_utf8(cell).unwrap_or("\u{fffd}"))
     }
 
     pub fn fault(&self, column: usize) -> String {
@@ -69,42 +64,13 @@ impl Table {
     pub fn new(name: &str, mut text: impl Read + 'static) -> Result<Self, Finding> {
         let mut start = Vec::new();
         text.by_ref().take(SAMPLE_BYTES).read_to_end(&mut start).map_err(|error| fault::unreadable(name, error))?;
-        let (separator, mut rows) = split(&start);
-        if start.len() as u64 == SAMPLE_BYTES {
-            rows.pop();
-        }
-        let usual = if separator == b';' { Mark::Comma } else { Mark::Point };
-        let mark = Mark::of(rows.iter().flatten().map(String::as_str), usual);
-        let numbers = |row: &Vec<String>| row.iter().filter(|cell| mark.number(cell).is_some()).count();
-        let counts = rows.iter().map(numbers).filter(|&count| count > 0);
-        let Some(usual_count) = vision::statistics::median(counts.map(|count| count as f64)) else {
-            let message = format!("{name} has no rows of numbers.");
-            return Err(Finding::error(
-                "table-invalid",
-                message,
-                "Export it from the rig again, as plain CSV with numbers for times.",
-            ));
-        };
-        let is_data = |row: &Vec<String>| 2 * numbers(row) > usual_count as usize && !row[0].starts_with('#');
-        let skipped = rows.iter().position(is_data).unwrap_or(0);
-        let mut sample = rows.split_off(skipped);
-        sample.retain(is_data);
-        let width =
-            sample.first().map_or(0, |row| row.iter().rposition(|cell| mark.number(cell).is_some()).unwrap_or(0) + 1);
-        let is_aligned = |row: &Vec<String>| {
-            if separator == b' ' { row.len() == sample.first().map_or(0, Vec::len) } else { row.len() >= width }
-        };
-        let named = rows.into_iter().rev().filter(|row| row.iter().any(|cell| !cell.is_empty()));
-        let header = named.take(HEADER_ROWS).filter(is_aligned).collect();
-        Ok(Self {
-            name: name.into(),
-            mark,
-            sample,
-            header,
-            skipped,
-            separator,
-            text: Box::new(Cursor::new(start).chain(text)),
-        })
+        let form = Form::of(&start, start.len() as u64 == SAMPLE_BYTES).map_err(|problem| {
+            let advice = "Export it from the rig again, as plain CSV with numbers for times.";
+            Finding::error("table-invalid", format!("{name} {problem}."), advice)
+        })?;
+        let Form { separator, mark, header, skipped, sample } = form;
+        let text = Box::new(Cursor::new(start).chain(text));
+        Ok(Self { name: name.into(), mark, sample, header, skipped, separator, text })
     }
 
     /// The columns with a number in most rows.
@@ -150,32 +116,4 @@ impl Table {
 /// The reader counts line feeds, which a file from an old Mac does not have.
 fn reader_line(record: &ByteRecord, count: usize) -> u64 {
     record.position().map_or(0, csv::Position::line).max(count as u64)
-}
-
-fn reader<Text: Read>(separator: u8, text: Text) -> csv::Reader<Text> {
-    ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text)
-}
-
-/// The separator that puts a number and something more in the most rows, and the rows.
-fn split(start: &[u8]) -> (u8, Vec<Vec<String>>) {
-    let rows_by = |separator| {
-        let records = reader(separator, start).into_byte_records().flatten();
-        let cells = |record: ByteRecord| {
-            let row = Row { line: 0, record: &record, separator };
-            let cells: Vec<String> = row.cells().map(|cell| String::from_utf8_lossy(cell).into()).collect();
-            if cells.is_empty() { vec![String::new()] } else { cells }
-        };
-        (separator, records.map(cells).collect::<Vec<_>>())
-    };
-    let is_number = |cell: &String| Mark::Point.number(cell).or(Mark::Comma.number(cell)).is_some();
-    let splits = |(separator, rows): &(u8, Vec<Vec<String>>)| {
-        let (numbered, others): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row.iter().any(is_number));
-        let split_rows = numbered.iter().filter(|row| row.len() > 1).count();
-        // Under a single title, a comma between digits is a decimal mark.
-        let is_one_column = *separator == b','
-            && others.first().is_some_and(|_| others.iter().all(|row| row.len() == 1))
-            && numbered.iter().all(|row| Mark::Comma.number(&row.join(",")).is_some());
-        2 * split_rows > numbered.len() && 8 * split_rows > rows.len().saturating_sub(40) && !is_one_column
-    };
-    b"\t;|, ".iter().map(|&separator| rows_by(separator)).find(splits).unwrap_or_else(|| rows_by(b'\t'))
 }
