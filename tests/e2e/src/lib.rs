@@ -6,6 +6,7 @@ pub mod browser;
 mod cli;
 pub mod relay;
 pub mod server;
+pub mod take;
 pub mod viewer;
 
 use std::path::{Path, PathBuf};

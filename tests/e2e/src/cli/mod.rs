@@ -4,3 +4,4 @@ mod export;
 mod help;
 mod paper_models;
 mod process;
+mod reading;
