@@ -6,6 +6,8 @@ mod evaluate;
 mod export;
 mod hands;
 mod viewer;
+mod formats;
+mod lenses;
 
 use crate::context::Bench;
 
@@ -19,4 +21,5 @@ pub const ALL: &[(&str, Section)] = &[
     ("evaluate", evaluate::run),
     ("depth", depth::run),
     ("viewer", viewer::run),
+    ("formats", formats::run),
 ];
