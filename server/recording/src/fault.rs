@@ -4,10 +4,17 @@ use std::fmt::Display;
 
 use shared::finding::Finding;
 
+use crate::words::listed;
+
 const COPY_AGAIN: &str = "Copy it from the rig again, and wait for the copy to finish.";
 
-pub fn missing(file: &str, needed_by: impl Display) -> Finding {
-    Finding::error("file-missing", format!("{file} is missing: {needed_by}."), "Add it, or correct its name.")
+pub fn missing(files: &[impl Display], needed_by: impl Display) -> Finding {
+    let (verb, advice) = if files.len() == 1 {
+        ("is", "Add it, or correct its name.")
+    } else {
+        ("are", "Add them, or correct their names.")
+    };
+    Finding::error("file-missing", format!("{} {verb} missing: {needed_by}.", listed(files)), advice)
 }
 
 pub fn empty(file: &str) -> Finding {

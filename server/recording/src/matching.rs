@@ -6,7 +6,7 @@ use shared::rig::{Camera, Rig};
 use crate::calibration::{Calibration, Mounted, Need};
 use crate::fault;
 use crate::video::Track;
-use crate::words::{differences, has_any, listed, numbers_in, telling_words};
+use crate::words::{differences, has_any, listed, numbers_in};
 
 pub struct Matched {
     /// For each camera.
@@ -106,30 +106,16 @@ fn by_size(cameras: &[Mounted], tracks: &[Track]) -> Vec<usize> {
 }
 
 fn unequal(calibration: &Calibration, tracks: &[Track], by_name: &[Option<usize>]) -> Finding {
-    let (cameras, found) = (calibration.cameras.len(), listed(tracks.iter().map(|track| &track.source)));
-    let counts = format!(
-        "{} describes {cameras} cameras, but the pictures of {} are there: {found}",
-        calibration.file,
-        tracks.len()
-    );
-    let names = || calibration.cameras.iter().map(|mounted| &mounted.camera.name);
-    let absent: Vec<&String> =
-        names().zip(by_name).filter(|(_, track)| track.is_none()).map(|(name, _)| name).collect();
-    // The others show what the missing one would be called.
-    let pattern = names().zip(by_name).find_map(|(name, track)| {
-        Some((name, &tracks[(*track)?].source)).filter(|(name, source)| source.contains(*name))
-    });
-    let lone =
-        names().find(|name| tracks.len() == 1 && telling_words(&tracks[0].source).starts_with(&telling_words(name)));
-    match pattern.or(lone.zip(tracks.first().map(|track| &track.source))) {
-        Some((name, source)) if cameras > tracks.len() => fault::missing(
-            &listed(absent.iter().filter(|absent| **absent != name).map(|absent| source.replace(name, absent))),
-            counts,
-        ),
-        _ => {
-            let advice =
-                format!("Give one recording at a time, with a video for each camera, named {}.", listed(names()));
-            Finding::error("cameras-unmatched", format!("{counts}."), advice)
-        }
-    }
+    let names: Vec<&str> = calibration.cameras.iter().map(|mounted| &mounted.camera.name[..]).collect();
+    let sources = || tracks.iter().map(|track| &track.source);
+    let (file, cameras) = (&calibration.file, names.len());
+    let counts = format!("{file} describes {cameras} cameras, but there are pictures in {}", listed(sources()));
+    // One that is there shows what the missing ones would be called.
+    let pattern = names.iter().find_map(|name| Some((name, sources().find(|source| source.contains(name))?)));
+    let Some((name, source)) = pattern.filter(|_| cameras > tracks.len()) else {
+        let advice = format!("Give one recording at a time, with a video for each camera, named {}.", listed(names));
+        return Finding::error("cameras-unmatched", format!("{counts}."), advice);
+    };
+    let absent = names.iter().zip(by_name).filter(|(other, track)| track.is_none() && *other != name);
+    fault::missing(&absent.map(|(other, _)| source.replace(name, other)).collect::<Vec<_>>(), counts)
 }

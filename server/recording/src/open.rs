@@ -133,7 +133,7 @@ fn read_video(video: &Entry, stamps: Option<&Entry>, findings: &mut Vec<Finding>
         None if has_times => {}
         None => {
             return Err(fault::missing(
-                &format!("{}.csv", video.stem()),
+                &[format!("{}.csv", video.stem())],
                 format!("{} has no times of its own", video.name),
             ));
         }

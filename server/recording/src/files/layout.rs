@@ -104,7 +104,7 @@ pub fn stamp_files<'a>(files: &'a [Entry], videos: &[&Entry]) -> Result<Vec<Opti
     let Some(lacking) = own.iter().position(Option::is_none).map(|index| videos[index]) else { return Ok(own) };
     if let Some(other) = own.iter().flatten().next() {
         let needed_by = format!("{} has no stamps, though {} has those of another video", lacking.name, other.name);
-        return Err(fault::missing(&format!("{}.csv", lacking.stem()), needed_by));
+        return Err(fault::missing(&[format!("{}.csv", lacking.stem())], needed_by));
     }
     let common = ancestors(lacking).filter_map(|folder| named_like([folder; 2])).find(|table| says_time(table));
     Ok(vec![common; videos.len()])

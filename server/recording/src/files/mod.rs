@@ -115,7 +115,7 @@ pub fn folder_of(name: &str) -> &str {
 
 fn refusal(name: &str, error: &std::io::Error) -> Finding {
     match error.kind() {
-        ErrorKind::NotFound => fault::missing(name, "there is no such file or folder"),
+        ErrorKind::NotFound => fault::missing(&[name], "there is no such file or folder"),
         _ => fault::unreadable(name, error),
     }
 }

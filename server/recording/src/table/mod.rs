@@ -32,6 +32,7 @@ pub struct Table {
     /// Rows above the numbers.
     skipped: usize,
     separator: u8,
+    has_returns: bool,
     text: Box<dyn Read>,
 }
 
@@ -69,8 +70,9 @@ impl Table {
             Finding::error("table-invalid", format!("{name} {problem}."), advice)
         })?;
         let Form { separator, mark, header, skipped, sample } = form;
-        let text = Box::new(Cursor::new(start).chain(text));
-        Ok(Self { name: name.into(), mark, sample, header, skipped, separator, text })
+        let has_returns = start.contains(&b'\r');
+        let text = Box::new(Cursor::new(start).chain(text).chain(if has_returns { &b"\r"[..] } else { b"\n" }));
+        Ok(Self { name: name.into(), mark, sample, header, skipped, separator, has_returns, text })
     }
 
     /// The columns with a number in most rows.
@@ -106,14 +108,12 @@ impl Table {
             count += 1;
             let bytes = record.as_slice();
             if count > self.skipped && !bytes.starts_with(b"#") && bytes.iter().any(u8::is_ascii_digit) {
-                each(&Row { line: reader_line(&record, count), record: &record, separator: self.separator })?;
+                // The reader counts line feeds: it has passed this row's unless a return came first, and an old Mac
+                // writes none.
+                let line = (reader.position().line() - u64::from(!self.has_returns)).max(count as u64);
+                each(&Row { line, record: &record, separator: self.separator })?;
             }
         }
         Ok(())
     }
-}
-
-/// The reader counts line feeds, which a file from an old Mac does not have.
-fn reader_line(record: &ByteRecord, count: usize) -> u64 {
-    record.position().map_or(0, csv::Position::line).max(count as u64)
 }

@@ -177,6 +177,14 @@ fn stamp_files_that_could_mislead_are_refused() {
 }
 
 #[test]
+fn a_fault_is_told_by_its_line() {
+    for (end, last) in [("\n", "\n"), ("\r\n", "\r\n"), ("\n", ""), ("\r\n", "")] {
+        let text = ["time", "0.1", "", "0.2", "", "x3"].join(end) + last;
+        assert!(read_stamps(text.as_bytes(), 3).unwrap_err().message.contains("line 6 has"), "{text:?}");
+    }
+}
+
+#[test]
 fn no_table_makes_a_reader_panic_or_gives_samples_out_of_order() {
     let rows = written(&motion(1.0)[..8], [1.0; 2], |cells| cells.join(","));
     for text in [format!("{HEADER}\n{rows}"), rows.replace(',', " "), "time\n1,98\n2\n2,02\n".into()] {

@@ -50,7 +50,7 @@ pub fn index_pictures(list: &Entry, files: &[Entry], findings: &mut Vec<Finding>
 
 fn absent(list: &Entry, name: &str) -> Finding {
     if !name.contains(['/', '\\']) {
-        return fault::missing(&format!("{}/{name}", list.stem()), format!("{} lists it", list.name));
+        return fault::missing(&[format!("{}/{name}", list.stem())], format!("{} lists it", list.name));
     }
     let message = format!("{} lists {name:?}, which points outside {}.", list.name, list.stem());
     Finding::error("path-outside", message, "List each picture by its file's name alone.")

@@ -15,6 +15,9 @@ fn a_missing_file_is_named() {
         take.remove(name);
         assert_refused(&take.folder, "file-missing", &[&format!("{name} is missing")]);
     }
+    let take = Take::whole();
+    ["cam1.mp4", "cam2.mp4"].into_iter().for_each(|name| take.remove(name));
+    assert_refused(&take.folder, "file-missing", &["cam1.mp4 and cam2.mp4 are missing"]);
     assert_refused(Path::new("no/such.zip"), "file-missing", &["no/such.zip"]);
 }
 

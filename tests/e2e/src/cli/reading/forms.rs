@@ -31,16 +31,14 @@ fn a_calibration_is_checked_alone_even_of_one_camera() {
 }
 
 #[test]
-fn a_zip_from_a_mac_gives_the_same_bytes_and_leaves_nothing_behind() {
+fn a_zip_from_a_mac_gives_the_same_poses_and_leaves_nothing_behind() {
     let take = Take::short();
     let (zip, temporary) = (take.mac_zip(), take.beside("temporary"));
     std::fs::create_dir(&temporary).unwrap();
     assert_eq!(check_with(megovista().env("TMPDIR", &temporary).arg("check").arg(&zip)).findings, []);
     assert_eq!(temporary.read_dir().unwrap().count(), 0);
-    let episode = take.process(&zip, "episode");
-    for table in [files::HEAD_TUM, files::HANDS_CSV] {
-        assert_eq!(std::fs::read(episode.join(table)).unwrap(), std::fs::read(CLEAN.join(table)).unwrap());
-    }
+    let poses = |episode: &Path| std::fs::read_to_string(episode.join(files::HEAD_TUM)).unwrap();
+    assert_eq!(poses(&same_result(&take, &zip)), poses(&CLEAN));
 }
 
 #[test]

@@ -125,6 +125,20 @@ fn some_cameras_or_some_instants_can_be_had_alone() {
 }
 
 #[test]
+fn every_byte_of_a_picture_is_the_same_however_it_is_reached() {
+    let recording = open(&crate::sample());
+    let bytes = |frame: Result<RigFrame, shared::finding::Finding>| {
+        let image = frame.unwrap().images.swap_remove(1).unwrap();
+        let planes = image.chroma().unwrap().into_iter().chain([image.luma()]);
+        planes.flat_map(|plane| plane.rows()).collect::<Vec<_>>().concat()
+    };
+    for (index, streamed) in recording.frames_of(0..80, &[1]).unwrap().enumerate().skip(55) {
+        let alone = recording.frames_of(index..index + 1, &[1]).unwrap().next().unwrap();
+        assert!(bytes(alone) == bytes(streamed), "frame {index}");
+    }
+}
+
+#[test]
 fn an_episode_opens_as_its_recording() {
     let (episode, plain) = (open(&CLEAN), open(&Take::short().folder));
     assert!((&episode.stamps_ns, &episode.imu) == (&plain.stamps_ns, &plain.imu));
