@@ -116,7 +116,7 @@ impl Depth {
         let options = OpenOptions { calibration: self.calibration.clone() };
         let kept = [self.recording.clone(), self.recording.join(SOURCE)].iter().any(|folder| {
             let calibration = recording::lone_calibration(&folder.join("calibration.json"));
-            calibration.is_some_and(|read| read.is_ok_and(|calibration| calibration.format == "MEgoVista"))
+            calibration.is_some_and(|read| read.is_ok_and(|(calibration, _)| calibration.format == "MEgoVista"))
         });
         let open = if kept && self.calibration.is_none() { Recording::open } else { check::open };
         let recording = open(&self.recording, &options)?;
