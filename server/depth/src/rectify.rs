@@ -35,6 +35,8 @@ pub struct Pair {
     pub cameras: [Camera; 2],
     pub sphere: Sphere,
     pub shifts: usize,
+    /// For each block of columns, the first shift worth trying: toward the baseline, near things move less.
+    pub first_shifts: Vec<usize>,
     /// From the rectified pictures to the cameras'.
     pub warps: [Warp; 2],
     /// The level of each camera's picture that suits its warp.
@@ -81,8 +83,11 @@ impl Sphere {
         camera.lens.project(&camera.head_from_camera.inverse_transform_vector(&in_head)).filter(|_| along.1 > 0.0)
     }
 
-    fn parallax_rad(&self, along_rad: f64, range_m: f64) -> f64 {
-        (self.baseline_m * along_rad.cos()).atan2(range_m - self.baseline_m * along_rad.sin())
+    /// The most parallax to search for in some columns, given as angles.
+    fn widest_parallax_rad(&self, along_rad: Range<f64>, nearest_m: f64) -> f64 {
+        let (sine, cosine) =
+            (self.baseline_m / nearest_m).min(1.0).asin().clamp(along_rad.start, along_rad.end).sin_cos();
+        (self.baseline_m * cosine).atan2(nearest_m - self.baseline_m * sine).clamp(0.0, RECTIFYING.most_parallax_rad)
     }
 
     /// The columns and rows, as angles, that hold the target's rays that the partner sees too.
@@ -105,8 +110,7 @@ impl Sphere {
     fn lay_grid(&mut self, cameras: [&Camera; 2], target: &Target) -> Option<([usize; 2], usize)> {
         let extent = self.extent(cameras, target)?;
         let (spans, margins) = (extent.clone().map(|extent| extent.end - extent.start), 2.0 * RECTIFYING.margin_px);
-        let widest_at = (self.baseline_m / target.nearest_m).min(1.0).asin().clamp(extent[0].start, extent[0].end);
-        let parallax_rad = self.parallax_rad(widest_at, target.nearest_m).min(RECTIFYING.most_parallax_rad);
+        let parallax_rad = self.widest_parallax_rad(extent[0].clone(), target.nearest_m);
         let blocks = (((target.pixels * spans[0] / spans[1]).sqrt() + margins) / BLOCK as f64).round().max(1.0);
         let limits =
             cameras.map(|camera| camera.lens.px_per_rad()).into_iter().chain([(MOST_SHIFTS - 3) as f64 / parallax_rad]);
@@ -132,6 +136,12 @@ impl Pair {
     pub fn new(cameras: [&Camera; 2], target: &Target) -> Option<Self> {
         let mut sphere = Sphere::between(cameras[0], cameras[1])?;
         let (size, shifts) = sphere.lay_grid(cameras, target)?;
+        let first_shift = |x: usize| {
+            let along_rad = sphere.column_rad(x as f64)..sphere.column_rad((x + BLOCK) as f64);
+            (shifts - 3)
+                .saturating_sub((sphere.widest_parallax_rad(along_rad, target.nearest_m) * sphere.px_per_rad) as usize)
+        };
+        let first_shifts = (0..size[0]).step_by(BLOCK).map(first_shift).collect();
         let partner_at = |at: Pixel| sphere.source(cameras[1], Pixel::new(at.x - (shifts - 2) as f64, at.y));
         let warps = [
             Warp::new(size, |at| sphere.source(cameras[0], at)),
@@ -139,7 +149,7 @@ impl Pair {
         ];
         let levels = cameras.map(|camera| Warp::level_for((camera.lens.px_per_rad() / sphere.px_per_rad) as f32));
         let from_target = Warp::new(target.size, |pixel| sphere.place(&(target.direction)(pixel)?));
-        Some(Self { cameras: cameras.map(Camera::clone), sphere, shifts, warps, levels, from_target })
+        Some(Self { cameras: cameras.map(Camera::clone), sphere, shifts, first_shifts, warps, levels, from_target })
     }
 
     /// The shift of what is infinitely far.

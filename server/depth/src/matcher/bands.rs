@@ -28,7 +28,9 @@ pub fn run(pair: &Pair, images: [&Image; 2]) -> Matches {
                 let black = images[side].encoding().codes([0.0; 3])[0];
                 pictures[side].cropped(columns.start..columns.end + pictures[side].width - width, black)
             });
-            let matches = refine::refined(&part, paths::best_shifts(&part, pair.shifts));
+            let rough =
+                paths::best_shifts(&part, &pair.first_shifts[columns.start / BLOCK..columns.end / BLOCK], pair.shifts);
+            let matches = refine::refined(&part, rough);
             for (all, part) in [(&mut *shifts, matches.shift), (&mut *confidences, matches.confidence)] {
                 for (row, found) in all.chunks_exact_mut(width).zip(part.rows().skip(band * rows - first)) {
                     row[columns.clone()].copy_from_slice(found);

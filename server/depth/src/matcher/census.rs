@@ -50,12 +50,12 @@ impl Census {
     }
 }
 
-/// The costs of one vector of the reference's pixels at every shift.
+/// The costs of one vector of the reference's pixels at each shift that is tried.
 pub struct Costs {
     /// The stretch of the partner's channels and half sum that they are compared with. At fixed distances from each
     /// other, all are read through one pointer.
     stretch: [[u8; MOST_SHIFTS + 1 + BLOCK]; CHANNELS + 1],
-    /// A vector for each shift.
+    /// A vector for each shift from the first on.
     pub by_shift: Aligned<u8>,
 }
 
@@ -71,10 +71,11 @@ impl Costs {
         simd: S,
         [reference, partner]: &[Census; 2],
         [x, y]: [usize; 2],
+        first_shift: usize,
         totals: &mut [u8],
     ) {
-        let (here, there) = (y * reference.width + x, y * partner.width + x);
-        let reach = self.by_shift.len() / S::U8_LANES + S::U8_LANES - 1;
+        let (here, there) = (y * reference.width + x, y * partner.width + x + first_shift);
+        let reach = totals.len() / S::U8_LANES + S::U8_LANES - 1;
         for (stretch, channel) in self.stretch.iter_mut().zip(partner.channels.iter().chain([&partner.half_sum])) {
             stretch[..reach].copy_from_slice(&channel[there..][..reach]);
         }

@@ -22,54 +22,61 @@ const BORDER_ROWS: usize = 2;
 const UNREACHED: u8 = 200;
 
 /// For each pixel of the reference, the shift that wins clearly and in both pictures, or NaN.
-pub fn best_shifts(pictures: &[Field; 2], shifts: usize) -> Field {
+pub fn best_shifts(pictures: &[Field; 2], first_shifts: &[usize], shifts: usize) -> Field {
     let Field { width, height, .. } = pictures[0];
     let mut levels = vec![0; width * (height + 2 * BORDER_ROWS)];
     combine(&mut levels[BORDER_ROWS * width..][..width * height], [pictures[0].values()], |[level]| whole(level) as u8);
-    pulp::Arch::new().dispatch(Search { census: pictures.each_ref().map(Census::of), levels, width, height, shifts })
+    pulp::Arch::new().dispatch(Search {
+        census: pictures.each_ref().map(Census::of),
+        levels,
+        width,
+        height,
+        first_shifts,
+        shifts,
+    })
 }
 
-struct Search {
+struct Search<'a> {
     census: [Census; 2],
     levels: Vec<u8>,
     width: usize,
     height: usize,
+    /// For each block.
+    first_shifts: &'a [usize],
     shifts: usize,
 }
 
-impl pulp::WithSimd for Search {
+impl pulp::WithSimd for Search<'_> {
     type Output = Field;
 
     /// Sweeps down and keeps each pixel's cost and its paths' charges; then sweeps up, adding the same and choosing row by row.
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Field {
-        let (row_bytes, vector_bytes) = (self.width * self.shifts, S::U8_LANES * self.shifts);
+        let row_bytes: usize = self.first_shifts.iter().map(|first| (self.shifts - first) * BLOCK).sum();
         let mut totals = Aligned::filled(0, self.height * row_bytes);
-        let (mut costs, mut winners) = (Costs::new(vector_bytes), Winners::new(self.width, self.shifts));
+        let (mut costs, mut winners) = (Costs::new(self.shifts * S::U8_LANES), Winners::new(self.width, self.shifts));
         let mut best = Field::unknown(self.width, self.height);
         for down in [1, -1] {
             let mut paths = SLOPES.map(|slope| Path::new(&self, slope));
             for row in 0..self.height {
                 let y = if down > 0 { row } else { self.height - 1 - row };
                 paths.iter_mut().for_each(Path::next_row);
-                let vectors = totals[y * row_bytes..][..row_bytes].chunks_exact_mut(vector_bytes);
-                for (x, totals) in (0..).step_by(S::U8_LANES).zip(vectors) {
-                    costs.compute(simd, &self.census, [x, y], totals);
+                let mut start = y * row_bytes;
+                for x in (0..self.width).step_by(S::U8_LANES) {
+                    let first = self.first_shifts[x / BLOCK];
+                    let totals = &mut totals[start..][..(self.shifts - first) * S::U8_LANES];
+                    start += totals.len();
+                    costs.compute(simd, &self.census, [x, y], first, totals);
                     for path in &mut paths {
-                        path.advance(
-                            simd,
-                            x,
-                            self.jump_penalty(simd, [x, y], [path.slope, down]),
-                            &costs.by_shift,
-                            totals,
-                        );
+                        let jump = self.jump_penalty(simd, [x, y], [path.slope, down]);
+                        path.advance(simd, [x, first], jump, &costs.by_shift, totals);
                     }
                     if down < 0 {
-                        winners.enter(simd, x, totals);
+                        winners.enter(simd, x, first, totals);
                     }
                 }
                 if down < 0 {
-                    winners.choose(simd, &mut best.values_mut()[y * self.width..][..self.width]);
+                    winners.choose(simd, self.first_shifts, &mut best.values_mut()[y * self.width..][..self.width]);
                 }
             }
         }
@@ -77,7 +84,7 @@ impl pulp::WithSimd for Search {
     }
 }
 
-impl Search {
+impl Search<'_> {
     /// Depth jumps where the picture does, so a jump is cheaper there.
     #[inline(always)]
     fn jump_penalty<S: Simd>(&self, simd: S, [x, y]: [usize; 2], [right, down]: [isize; 2]) -> Bytes<S> {
@@ -123,12 +130,12 @@ impl Path {
         }
     }
 
-    /// Goes on to the vector of pixels at `x`, and adds what it charges for each shift to `totals`.
+    /// Goes on to the vector of pixels at `x`, and adds what it charges for each shift from `first` on to `totals`.
     #[inline(always)]
-    fn advance<S: Simd>(&mut self, simd: S, x: usize, jump: Bytes<S>, costs: &[u8], totals: &mut [u8]) {
+    fn advance<S: Simd>(&mut self, simd: S, [x, first]: [usize; 2], jump: Bytes<S>, costs: &[u8], totals: &mut [u8]) {
         let (lines, leasts) = self.costs[self.start + x..].split_at_mut((self.shifts + 1) * self.stride);
         let (least_before, mut least) = (Bytes::load(simd, leasts, 0), Bytes::all(simd, u8::MAX));
-        let (mut line, lines) = lines.split_at_mut(self.stride);
+        let (mut line, lines) = lines[first * self.stride..].split_at_mut(self.stride);
         let (step, mut same) = (Bytes::all(simd, SEARCHING.step_penalty), Bytes::load(simd, line, 0));
         let mut below = same;
         let vectors = costs.chunks_exact(S::U8_LANES).zip(totals.chunks_exact_mut(S::U8_LANES));

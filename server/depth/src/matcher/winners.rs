@@ -8,7 +8,7 @@ use crate::settings::SEARCHING;
 
 pub struct Winners {
     /// A line for each shift, by the partner's column: a pixel's costs lie on a diagonal, and its rivals for one of the
-    /// partner's pixels in a column.
+    /// partner's pixels in a column. What is never tried keeps the highest cost.
     costs: Vec<u8>,
     stride: usize,
     shifts: usize,
@@ -24,15 +24,18 @@ impl Winners {
     }
 
     #[inline(always)]
-    pub fn enter<S: Simd>(&mut self, simd: S, x: usize, totals: &[u8]) {
-        for (total, line) in totals.chunks_exact(S::U8_LANES).zip(self.costs[x..].chunks_exact_mut(self.stride + 1)) {
+    pub fn enter<S: Simd>(&mut self, simd: S, x: usize, first_shift: usize, totals: &[u8]) {
+        for (total, line) in totals
+            .chunks_exact(S::U8_LANES)
+            .zip(self.costs[first_shift * (self.stride + 1) + x..].chunks_exact_mut(self.stride + 1))
+        {
             Bytes::load(simd, total, 0).store(line, 0);
         }
     }
 
     /// Writes the shift of each pixel that has a clear one.
     #[inline(always)]
-    pub fn choose<S: Simd>(&mut self, simd: S, shifts: &mut [f32]) {
+    pub fn choose<S: Simd>(&mut self, simd: S, first_shifts: &[usize], shifts: &mut [f32]) {
         for x in (0..shifts.len() + self.shifts - 1).step_by(S::U8_LANES) {
             self.least(simd, x, self.stride).0.store(&mut self.from_partner, x);
         }
@@ -45,7 +48,11 @@ impl Winners {
                 let x = x + lane;
                 let shift = usize::from(winner);
                 let mutual = self.from_partner[x + shift].abs_diff(winner) <= SEARCHING.mutual_px;
-                if mutual & (margin >= SEARCHING.least_margin) & (shift > 0) & (shift + 1 < self.shifts) {
+                if mutual
+                    & (margin >= SEARCHING.least_margin)
+                    & (shift > first_shifts[x / BLOCK])
+                    & (shift + 1 < self.shifts)
+                {
                     // The tip of a V through the three costs.
                     let cost = |shift: usize| f32::from(self.costs[shift * (self.stride + 1) + x]);
                     let (before, after) = (cost(shift - 1), cost(shift + 1));
