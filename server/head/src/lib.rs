@@ -10,6 +10,8 @@ mod locate;
 mod map;
 mod pairs;
 mod patch;
+#[cfg(test)]
+mod scene;
 mod search;
 mod settings;
 mod tracker;

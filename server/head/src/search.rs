@@ -49,7 +49,8 @@ impl<'a> View<'a> {
     pub fn footprint(&self, shape: &Shape, look: &Look) -> Option<Footprint> {
         let mut pixels = [Pixel::origin(); 6];
         for ((pixel, offset), node) in pixels.iter_mut().zip(&look.spread).zip(NODES) {
-            let nearness = shape.place.nearness * f64::from(1.0 + shape.tilt.dot(&Vector2::from(node)));
+            let growth = shape.tilt.dot(&Vector2::from(node)) - offset.norm_squared() / 2.0;
+            let nearness = shape.place.nearness * f64::from(1.0 + growth);
             let place = Place { direction: shape.place.direction + offset.cast(), nearness, ..shape.place };
             *pixel = self.camera.lens.project(&self.viewpoint.ray(&place))?;
         }
@@ -62,7 +63,8 @@ impl<'a> View<'a> {
 
     /// Finds a landmark whose place is known.
     pub fn find(&self, shape: &Shape, look: &Look, reach: Reach) -> Option<Aligned> {
-        Some(self.descend(look, self.footprint(shape, look)?, reach)?.aligned)
+        let doubt_px = self.parallax_px(&shape.place)?.norm() * shape.nearness_sigma;
+        Some(self.descend(look, self.footprint(shape, look)?, reach.max(reach_for(doubt_px)))?.aligned)
     }
 
     /// Aligns ever finer patches, starting at `footprint`, which is that of the finest.
@@ -75,15 +77,19 @@ impl<'a> View<'a> {
             let aligned = template.align(self.image, &enlarged(footprint, scale), within_px)?;
             Some(Match { aligned, template, scale })
         };
-        let good = |found: &Match| found.aligned.correlation > PATCHES.least_correlation;
         let mut coarser = None;
         for scale in (finest + 1..=finest + reach).rev() {
             coarser = attempt(&footprint, scale);
             footprint.centre = coarser.as_ref().map_or(footprint.centre, |found| found.aligned.footprint.centre);
         }
-        // Blur and noise spoil the finest patch first; the next one still gives a fair position.
-        let blurred = || if reach == 0 { attempt(&footprint, finest + 1) } else { coarser };
-        attempt(&footprint, finest).filter(good).or_else(|| blurred().filter(good))
+        let fine = attempt(&footprint, finest);
+        if fine.as_ref().is_some_and(|fine| fine.aligned.correlation > PATCHES.clear_correlation) {
+            return fine;
+        }
+        // Blur and noise spoil the finest patch first, and the next one may then give the better position.
+        let wider = if reach == 0 { attempt(&footprint, finest + 1) } else { coarser };
+        let good = fine.into_iter().chain(wider).filter(|found| found.aligned.correlation > PATCHES.least_correlation);
+        good.min_by(|a, b| a.aligned.covariance.determinant().total_cmp(&b.aligned.covariance.determinant()))
     }
 
     /// Finds a landmark whose range may be unknown, and learns its range and tilt from what is found.
@@ -92,7 +98,7 @@ impl<'a> View<'a> {
         let mut found = if doubt_px > SEARCH.scanned_beyond_px {
             self.scan(shape, look)?
         } else {
-            self.descend(look, self.footprint(shape, look)?, reach.max(usize::from(doubt_px > SEARCH.sure_within_px)))?
+            self.descend(look, self.footprint(shape, look)?, reach.max(reach_for(doubt_px)))?
         };
         if doubt_px > SEARCH.sure_within_px {
             self.learn_range(shape, &found.aligned)?;
@@ -174,6 +180,10 @@ struct Match {
     template: Template,
     /// Which of the landmark's patches matched.
     scale: usize,
+}
+
+fn reach_for(doubt_px: f64) -> Reach {
+    usize::from(doubt_px > SEARCH.sure_within_px) + usize::from(doubt_px > SEARCH.scanned_beyond_px)
 }
 
 fn enlarged(finest: &Footprint, scale: usize) -> Footprint {

@@ -2,6 +2,8 @@
 
 mod evidence;
 mod hypothesis;
+#[cfg(test)]
+mod tests;
 
 use recording::ImuSample;
 use shared::finding::Finding;

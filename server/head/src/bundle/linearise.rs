@@ -1,11 +1,12 @@
 //! The normal equations of a bundle, landmark by landmark. The other unknowns come in blocks of six: one for each free
-//! keyframe, and then one for each free camera, whose turn fills the first three.
+//! keyframe, and then one for each free camera, for its turn and a suspect's unknowns.
 
 use std::ops::Range;
 
 use nalgebra::{Matrix2x6, Matrix3, Matrix6, Matrix6x3, Vector3, Vector6};
 use rayon::prelude::*;
 
+use super::probe::{Seen, Suspect};
 use super::{Bundle, State, Track};
 use crate::map::{Place, Viewpoint, tangents};
 use crate::settings::FITTING;
@@ -48,7 +49,7 @@ impl Bundle {
         self.tracks.par_chunks(length).zip(state.places.par_chunks(length))
     }
 
-    pub(super) fn parts(&self, state: &State) -> Vec<Part> {
+    pub(super) fn parts(&self, state: &State, suspect: Option<Suspect>) -> Vec<Part> {
         let viewpoints = state.viewpoints();
         let (keyframes, cameras) = (self.scope.keyframes.len(), self.scope.cameras.len());
         let parts = self.runs(state).map(|(tracks, places)| {
@@ -59,7 +60,7 @@ impl Bundle {
                 with_cameras: vec![Matrix6::zeros(); keyframes * cameras],
                 cost: 0.0,
             };
-            tracks.iter().zip(places).for_each(|(track, place)| part.add(self, &viewpoints, track, place));
+            tracks.iter().zip(places).for_each(|(track, place)| part.add(self, &viewpoints, suspect, track, place));
             part
         });
         parts.collect()
@@ -104,7 +105,14 @@ pub fn cost(bundle: &Bundle, state: &State) -> f64 {
 }
 
 impl Part {
-    fn add(&mut self, bundle: &Bundle, viewpoints: &[Vec<Viewpoint>], track: &Track, place: &Place) {
+    fn add(
+        &mut self,
+        bundle: &Bundle,
+        viewpoints: &[Vec<Viewpoint>],
+        suspect: Option<Suspect>,
+        track: &Track,
+        place: &Place,
+    ) {
         let (free, turning) = (bundle.scope.keyframes.len(), &bundle.scope.cameras);
         let (first, tangents) = (self.links.len(), tangents(&place.direction));
         let (mut normal, mut gradient, prior_cost) = prior(place);
@@ -135,7 +143,17 @@ impl Part {
                 tie(&mut self.links[last], by_pose);
             }
             if let Some(slot) = turning.iter().position(|&free| free == camera) {
-                let by_mount = miss.by_mount(viewpoint, place).fixed_resize(0.0);
+                let mut by_mount: Matrix2x6<f64> = miss.by_mount(viewpoint, place).fixed_resize(0.0);
+                let by_suspect = suspect.and_then(|suspect| {
+                    suspect(&Seen {
+                        keyframe: bundle.keyframes[pose],
+                        camera,
+                        bearing: viewpoint.ray(place).normalize(),
+                        across: seen.across.cast(),
+                        by_pose: &miss.by_pose(viewpoint, place),
+                    })
+                });
+                by_mount.fixed_columns_mut::<3>(3).copy_from(&by_suspect.unwrap_or_default());
                 tie(&mut camera_links[slot], &by_mount);
                 by_pose.inspect(|by_pose| {
                     self.with_cameras[pose * turning.len() + slot] += by_pose.transpose() * weight * by_mount

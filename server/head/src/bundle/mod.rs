@@ -1,11 +1,14 @@
 //! Bundle adjustment of keyframes and landmarks over the rig. The lenses and the baselines always stay fixed.
 
 mod linearise;
+mod probe;
 mod reduced;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use nalgebra::{Matrix2x3, Vector6};
+use nalgebra::Matrix2x3;
 use rayon::prelude::*;
 use shared::pose::{Pose, exp};
 use vision::solve::{Descent, Loss, Problem};
@@ -14,6 +17,7 @@ use vision::statistics::median;
 use crate::locate::noise_of;
 use crate::map::{Map, Place, Viewpoint, stepped};
 use crate::settings::FITTING;
+pub use probe::{Change, Seen, is_certain};
 use reduced::{Reduced, Step};
 
 /// What an adjustment may move.
@@ -74,6 +78,8 @@ impl State {
 
 pub struct Bundle {
     scope: Scope,
+    /// The keyframe of each of the state's poses.
+    keyframes: Vec<usize>,
     tracks: Vec<Track>,
     state: State,
     /// How much larger the misses are than the sightings claim.
@@ -83,7 +89,7 @@ pub struct Bundle {
 impl Bundle {
     pub fn new(map: &Map, scope: Scope) -> Self {
         let mut slots: BTreeMap<usize, u32> = scope.keyframes.iter().copied().zip(0..).collect();
-        let mut poses: Vec<Pose> = scope.keyframes.iter().map(|&free| map.keyframes[free].world_from_head).collect();
+        let mut keyframes = scope.keyframes.clone();
         let landmarks = || scope.landmarks.iter().map(|&id| map.landmark(id));
         let tracks = landmarks().map(|landmark| {
             let stride = landmark.seen.len().div_ceil(scope.fixed_sightings);
@@ -94,17 +100,23 @@ impl Bundle {
             });
             let observations = used.map(|(_, (keyframe, sighting))| {
                 let pose = *slots.entry(keyframe).or_insert_with(|| {
-                    poses.push(map.keyframes[keyframe].world_from_head);
-                    poses.len() as u32 - 1
+                    keyframes.push(keyframe);
+                    keyframes.len() as u32 - 1
                 });
-                Observation { pose, camera: sighting.camera, across: sighting.across }
+                let hurry = map.keyframes[keyframe].turning_rad_s / FITTING.hurried_rad_s;
+                Observation {
+                    pose,
+                    camera: sighting.camera,
+                    across: sighting.across / (1.0 + hurry * hurry).sqrt() as f32,
+                }
             });
             Track { observations: observations.collect(), trust: landmark.trust }
         });
         let tracks = tracks.collect();
         let mounts = map.rig.cameras.iter().map(|camera| camera.head_from_camera).collect();
+        let poses = keyframes.iter().map(|&keyframe| map.keyframes[keyframe].world_from_head).collect();
         let state = State { poses, mounts, places: landmarks().map(|landmark| landmark.shape.place).collect() };
-        Self { scope, tracks, state, noise: 1.0 }
+        Self { scope, keyframes, tracks, state, noise: 1.0 }
     }
 
     /// For each landmark, its sightings' misses in standard deviations.
@@ -141,13 +153,6 @@ impl Bundle {
         }
     }
 
-    /// Plausible errors of the free keyframes and then of the free cameras' turns, `draws` times over: the steps that
-    /// follow from giving each landmark's pull a random sign. Errors that a track's sightings share are kept that way.
-    pub fn plausible_errors(&self, draws: u64) -> Vec<Vec<Vector6<f64>>> {
-        let reduced = Reduced::new(self, &self.state);
-        (0..draws).into_par_iter().map(|seed| reduced.resampled(seed)).collect()
-    }
-
     /// Writes the result into the map.
     pub fn apply(&self, map: &mut Map) {
         for (&keyframe, pose) in self.scope.keyframes.iter().zip(&self.state.poses) {
@@ -168,10 +173,6 @@ impl Bundle {
         &self.state.mounts[camera]
     }
 
-    pub fn keyframes(&self) -> &[usize] {
-        &self.scope.keyframes
-    }
-
     fn loss(&self) -> Loss {
         Loss::Cauchy(FITTING.loss_scale * self.noise)
     }
@@ -186,7 +187,7 @@ impl Problem for Bundle {
     }
 
     fn linearise(&self, state: &State) -> (Step, f64) {
-        let reduced = Reduced::new(self, state);
+        let reduced = Reduced::new(self, state, None);
         (reduced.step(), reduced.cost)
     }
 

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use vision::solve::{BandMatrix, Cholesky};
 
 use super::linearise::Part;
+use super::probe::Suspect;
 use super::{Bundle, State};
 
 /// The preconditioner is exact within runs of this many blocks, so a window that short is solved in one iteration.
@@ -18,6 +19,8 @@ type Blocks = Vec<Vector6<f64>>;
 pub struct Step {
     pub blocks: Blocks,
     pub places: Vec<Vector3<f64>>,
+    /// The fall in cost that is expected of the blocks' steps.
+    pub gain: f64,
 }
 
 pub struct Reduced {
@@ -30,12 +33,15 @@ pub struct Reduced {
 }
 
 impl Reduced {
-    pub fn new(bundle: &Bundle, state: &State) -> Self {
+    pub fn new(bundle: &Bundle, state: &State, suspect: Option<Suspect>) -> Self {
         let (parts, keyframes, cameras) =
-            (bundle.parts(state), bundle.scope.keyframes.len(), bundle.scope.cameras.len());
-        // The identity holds whatever no landmark does, to within a metre and a radian.
+            (bundle.parts(state, suspect), bundle.scope.keyframes.len(), bundle.scope.cameras.len());
+        // Whatever no landmark holds stays put: to within a metre and a radian, and a mount to within half a degree.
+        let stay = |block: usize| {
+            Matrix6::from_diagonal(&Vector6::from_fn(|row, _| if block >= keyframes && row < 3 { 1e4 } else { 1.0 }))
+        };
         let diagonal = (0..keyframes + cameras)
-            .map(|block| parts.iter().fold(Matrix6::identity(), |sum, part| sum + part.diagonal[block]));
+            .map(|block| parts.iter().fold(stay(block), |sum, part| sum + part.diagonal[block]));
         let between = (0..keyframes * cameras).map(|pair| {
             (pair / cameras, keyframes + pair % cameras, parts.iter().map(|part| part.with_cameras[pair]).sum())
         });
@@ -109,7 +115,6 @@ impl Reduced {
 
     /// Solves until the residual has shrunk to `share` of the target.
     fn solve(&self, mut residual: Blocks, share: f64) -> Blocks {
-        let dot = |a: &Blocks, b: &Blocks| a.iter().zip(b).map(|(a, b)| a.dot(b)).sum::<f64>();
         let (mut solution, mut heading) = (vec![Vector6::zeros(); residual.len()], self.precondition(&residual));
         let mut energy = dot(&residual, &heading);
         let enough = energy * share * share;
@@ -134,7 +139,7 @@ impl Reduced {
     /// The Gauss-Newton step.
     pub fn step(&self) -> Step {
         let downhill = self.gather(|_, part, sum| part.links.iter().for_each(|link| sum[link.block] -= link.gradient));
-        let blocks = self.solve(downhill, 1e-3);
+        let blocks = self.solve(downhill.clone(), 1e-3);
         let places = self.parts.par_iter().flat_map_iter(|part| {
             part.points.iter().map(|point| {
                 let pulls =
@@ -142,7 +147,7 @@ impl Reduced {
                 -point.whitening.tr_mul(&(pulls.sum::<Vector3<f64>>() + point.gradient))
             })
         });
-        Step { places: places.collect(), blocks }
+        Step { places: places.collect(), gain: dot(&downhill, &blocks), blocks }
     }
 
     /// The step of the blocks if each landmark pulled with a random sign.
@@ -156,4 +161,8 @@ impl Reduced {
         });
         self.solve(pulls, 1e-2)
     }
+}
+
+fn dot(a: &Blocks, b: &Blocks) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a.dot(b)).sum()
 }

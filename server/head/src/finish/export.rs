@@ -17,7 +17,7 @@ pub fn points(map: &Map, segments: &[u16], worlds: &[World]) -> (Vec<MapPoint>, 
     let choosy = map.landmarks.iter().filter(|landmark| landmark.confirmed).count() >= KEYFRAMES.least_stereo;
     let shown = |landmark: &&Landmark| {
         let known = landmark.shape.nearness_sigma < RANGE_KNOWN_TO * landmark.shape.place.nearness;
-        known && landmark.seen.len() > 1 && (landmark.confirmed || !choosy)
+        known && !landmark.displaced && landmark.seen.len() > 1 && (landmark.confirmed || !choosy)
     };
     let ranked = map.landmarks.iter().filter(shown).filter_map(|landmark| {
         Some((landmark, segments.iter().position(|&id| id == map.keyframes[landmark.anchor as usize].segment)?))

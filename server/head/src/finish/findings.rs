@@ -2,9 +2,11 @@
 
 use shared::episode::{CalibrationFit, HeadReport, HeadSample};
 use shared::finding::Finding;
-use shared::rig::Rig;
 
+use super::refine::Refined;
+use crate::calibration::shutter::Timing;
 use crate::map::{Keyframe, Map};
+use crate::settings::{CALIBRATION, DOUBT};
 
 pub fn nothing_tracked(map: &Map) -> Finding {
     if map.keyframes.is_empty() || map.keyframes.iter().any(Keyframe::has_scale) {
@@ -17,12 +19,44 @@ pub fn nothing_tracked(map: &Map) -> Finding {
     Finding::error(
         "no-stereo",
         "No two cameras could be matched with each other, so the head's motion has no scale.",
-        "Check that at least two cameras see the same things, and that the calibration is this rig's own.",
+        "Check that at least two cameras see the same things, in enough light, and that the calibration is this rig's own.",
     )
 }
 
-pub fn of_calibration(rig: &Rig, fits: &[CalibrationFit]) -> Result<Vec<Finding>, Finding> {
-    let corrected = rig.cameras.iter().zip(fits).filter(|(_, fit)| fit.corrected).map(|(camera, fit)| {
+/// The warning or the refusal for a calibration that the lenses' misses or the accelerometer's scale speak against.
+/// Two doubts make a refusal, since they are independent.
+pub fn of_misfit(
+    fits: &[CalibrationFit],
+    refined: &Refined,
+    felt_scale: Option<f64>,
+) -> Result<Option<Finding>, Finding> {
+    let miss_px = f64::from(fits.iter().map(|fit| fit.reprojection_px).fold(0.0, f32::max));
+    let stretch = felt_scale.map_or(0.0, |scale| scale - 1.0);
+    let side = if stretch > 0.0 { "longer" } else { "shorter" };
+    let lens_px = miss_px * refined.lens_misfit.sqrt();
+    let lenses_matter = refined.lens_misfit > CALIBRATION.lens_share && refined.lens_shift_m > CALIBRATION.lens_shift_m;
+    let lenses = (lens_px > CALIBRATION.lens_misfit_px[0] || lenses_matter)
+        .then(|| format!("points miss by {miss_px:.1} px, in a pattern that other lenses would explain"));
+    let scale = (stretch.abs() > CALIBRATION.scale_misfit[0]).then(|| {
+        format!("by the accelerometer the head's path is {:.0} % {side} than by the pictures", stretch.abs() * 100.0)
+    });
+    let doubts: Vec<String> = lenses.into_iter().chain(scale).collect();
+    let (causes, advice) =
+        (doubts.join(", and "), "Check that the calibration is this rig's own, and calibrate the rig again.");
+    if doubts.len() > 1 || lens_px > CALIBRATION.lens_misfit_px[1] || stretch.abs() > CALIBRATION.scale_misfit[1] {
+        return Err(Finding::error(
+            "calibration-mismatch",
+            format!("The calibration does not fit, and probably belongs to another unit: {causes}."),
+            advice,
+        ));
+    }
+    let message =
+        format!("The calibration fits poorly, and may belong to another unit: {causes}. The result is less certain.");
+    Ok((!doubts.is_empty()).then(|| Finding::warning("calibration-poor", message, advice)))
+}
+
+pub fn of_cameras(map: &Map, fits: &[CalibrationFit], timings: &[Timing]) -> Vec<Finding> {
+    let turns = map.rig.cameras.iter().zip(fits).filter(|(_, fit)| fit.corrected).map(|(camera, fit)| {
         Finding::note(
             "camera-turned",
             format!(
@@ -32,7 +66,53 @@ pub fn of_calibration(rig: &Rig, fits: &[CalibrationFit]) -> Result<Vec<Finding>
             "Calibrate the rig again when you can: it may have been bumped.",
         )
     });
-    Ok(corrected.collect())
+    let strays = (0..fits.len()).filter(|&camera| is_stray(map, camera)).map(|camera| {
+        let message = format!(
+            "What camera {} shows does not move as the rest of the rig does, so it did not help to place the head.",
+            map.rig.cameras[camera].name
+        );
+        Finding::warning(
+            "camera-misfit",
+            message,
+            "Check that its lens is clear, its video is its own, and the calibration is this rig's.",
+        )
+    });
+    turns.chain(strays).chain(of_timings(timings)).collect()
+}
+
+/// Whether a camera keeps giving corners that are never found again.
+fn is_stray(map: &Map, camera: usize) -> bool {
+    const LEAST_CORNERS: usize = 300;
+    const LEAST_KEPT: f64 = 0.03;
+    let own = || map.landmarks.iter().filter(|landmark| usize::from(landmark.camera) == camera);
+    let kept = own().filter(|landmark| landmark.confirmed).count();
+    let others_kept = map.landmarks.iter().filter(|landmark| landmark.confirmed).count() - kept;
+    own().count().min(others_kept) >= LEAST_CORNERS && (kept as f64) < LEAST_KEPT * own().count() as f64
+}
+
+fn of_timings(timings: &[Timing]) -> Vec<Finding> {
+    let longest_ms = |of: fn(&Timing) -> f64, least_s: f64| {
+        timings.iter().map(of).reduce(f64::max).filter(|&s| s > least_s).map(|s| s * 1e3)
+    };
+    let outcome = "The head's path allows for that, but it and the hands are less certain in fast motion.";
+    let rolling = longest_ms(|timing| timing.yz().norm(), CALIBRATION.least_readout_s).map(|ms| {
+        let message =
+            format!("The cameras have a rolling shutter, which takes about {ms:.0} ms over a picture. {outcome}");
+        Finding::warning("rolling-shutter", message, "Move slowly, or use cameras with a global shutter.")
+    });
+    let apart = longest_ms(|timing| timing.x.abs(), CALIBRATION.least_delay_s).map(|ms| {
+        let message = format!("The cameras take their pictures up to {ms:.0} ms apart. {outcome}");
+        Finding::warning("cameras-not-synchronised", message, "Trigger the cameras together.")
+    });
+    rolling.into_iter().chain(apart).collect()
+}
+
+pub fn not_level(segment: usize) -> Finding {
+    Finding::warning(
+        "segment-not-level",
+        format!("The IMU does not cover or does not fit segment {segment}, so that segment is not gravity-aligned."),
+        "Use segment 0 wherever up matters.",
+    )
 }
 
 pub fn of_trajectory(samples: &[Option<HeadSample>], stamps_ns: &[i64], report: &HeadReport) -> Vec<Finding> {
@@ -56,6 +136,13 @@ pub fn of_trajectory(samples: &[Option<HeadSample>], stamps_ns: &[i64], report: 
                 last + 1
             ),
             "Use each segment alone, or record again without covering the cameras while you walk.",
+        ));
+    }
+    if report.median_sigma_mm > DOUBT.notable_mm {
+        findings.push(Finding::warning(
+            "head-uncertain",
+            format!("The head's position is only known to about {:.0} mm.", report.median_sigma_mm),
+            "More light, slower turns, more to see in the room and a fresh calibration all help.",
         ));
     }
     if let Some(offset_ms) = report.imu_clock_offset_ms.filter(|offset_ms| offset_ms.abs() >= NOTABLE_OFFSET_MS) {

@@ -6,7 +6,7 @@ mod refine;
 mod segment;
 
 use rayon::prelude::*;
-use shared::episode::{HeadReport, HeadSample, MapObservation, MapPoint, State};
+use shared::episode::{CalibrationFit, HeadReport, HeadSample, MapObservation, MapPoint, State};
 use shared::finding::Finding;
 use shared::rig::Rig;
 use vision::statistics::median;
@@ -14,7 +14,7 @@ use vision::statistics::median;
 use crate::inertial::{Imu, Measured};
 use crate::locate::{Locator, Tie};
 use crate::map::{Map, Viewpoint, distance_m};
-use crate::settings::FOLLOWING;
+use crate::settings::{DOUBT, FOLLOWING};
 use crate::tracker::{Record, Tracked};
 
 pub struct Solution {
@@ -35,15 +35,15 @@ struct Placed {
     measured: Measured,
     segment: u16,
     keyframe: bool,
-    /// How far the map itself is likely to be off around here.
-    map_variance_m2: f64,
+    /// The error that smoothing cannot remove: the map's own around here, and what lasts of the frame's.
+    lasting_variance_m2: f64,
 }
 
-pub fn finish(mut map: Map, records: &[Record], calibrated: &Rig, imu: &Imu) -> Result<Solution, Finding> {
+pub fn finish(mut map: Map, records: &mut [Record], calibrated: &Rig, imu: &Imu) -> Result<Solution, Finding> {
     let segments = segment::ranked(&map, records)?;
-    let refined = refine::refine(&mut map, calibrated);
+    let refined = refine::refine(&mut map, records, calibrated);
     let calibration = export::calibration_fits(&map, calibrated, &refined.misfits_deg);
-    let mut findings = findings::of_calibration(&map.rig, &calibration)?;
+    let mut findings = findings::of_cameras(&map, &calibration, refined.timings.as_deref().unwrap_or_default());
     let placed: Vec<Option<Placed>> =
         records.par_iter().map(|record| place(&map, record.tracked.as_ref()?, &refined)).collect();
 
@@ -58,7 +58,12 @@ pub fn finish(mut map: Map, records: &[Record], calibrated: &Rig, imu: &Imu) -> 
             &mut samples,
         ));
     }
-    findings.extend(worlds[0].imu_refused.clone());
+    match &worlds[0].imu_refused {
+        Some(refusal) => findings.push(refusal.clone()),
+        None => findings
+            .extend((0..worlds.len()).filter(|&rank| worlds[rank].imu_refused.is_some()).map(findings::not_level)),
+    }
+    findings.extend(findings::of_misfit(&calibration, &refined, worlds[0].scale)?);
     let (points, observations) = export::points(&map, &segments, &worlds);
     let report = report(&samples, points.len(), calibration, worlds[0].clock_offset_s);
     findings.extend(findings::of_trajectory(&samples, &stamps_ns, &report));
@@ -76,7 +81,7 @@ fn place(map: &Map, tracked: &Tracked, refined: &refine::Refined) -> Option<Plac
         sightings
             .iter()
             .map(|sighting| (sighting, map.landmark(sighting.landmark)))
-            .filter(|(_, landmark)| !landmark.seen.is_empty())
+            .filter(|(_, landmark)| !landmark.seen.is_empty() && !landmark.displaced)
     };
     let choosy = known().filter(|(_, landmark)| landmark.confirmed).count() >= 3 * FOLLOWING.least_sightings;
     let ties = known().filter(|(_, landmark)| landmark.confirmed || !choosy);
@@ -84,21 +89,23 @@ fn place(map: &Map, tracked: &Tracked, refined: &refine::Refined) -> Option<Plac
         ties.map(|(&sighting, landmark)| Tie::new(sighting, &landmark.shape, &viewpoints, landmark.trust)).collect();
     let locator = Locator { rig: &map.rig, ties: &ties };
     let located = (ties.len() >= FOLLOWING.least_sightings / 2).then(|| locator.settle(&start))?;
+    let measured = Measured {
+        world_from_head: located.world_from_head,
+        information: locator.information(&located.world_from_head, located.noise),
+    };
+    let lasting = if refined.timings.is_some() { DOUBT.rolling } else { DOUBT.lasting };
     Some(Placed {
-        measured: Measured {
-            world_from_head: located.world_from_head,
-            information: locator.information(&located.world_from_head, located.noise),
-        },
+        measured,
         segment: keyframe.segment,
         keyframe: tracked.sightings.is_none(),
-        map_variance_m2: refined.variances_m2[tracked.keyframe],
+        lasting_variance_m2: refined.variances_m2[tracked.keyframe] + lasting * lasting * measured.position_variance(),
     })
 }
 
 fn report(
     samples: &[Option<HeadSample>],
     map_points: usize,
-    calibration: Vec<shared::episode::CalibrationFit>,
+    calibration: Vec<CalibrationFit>,
     offset_s: Option<f64>,
 ) -> HeadReport {
     let posed = || samples.iter().flatten();

@@ -1,22 +1,63 @@
 //! The last adjustment of the whole map, and how far off it may still be.
 
-use nalgebra::{Point3, Vector3};
+use nalgebra::Point3;
 use shared::rig::Rig;
 use vision::align::Alignment;
+use vision::statistics::mean;
 
-use crate::bundle::{Bundle, Scope};
-use crate::calibration;
+use crate::bundle::{Bundle, Change, Scope};
+use crate::calibration::shutter::{self, Timing};
+use crate::calibration::{lenses, mounts};
 use crate::map::Map;
-use crate::settings::CALIBRATION;
+use crate::settings::{CALIBRATION, DOUBT};
+use crate::tracker::Record;
 
 pub struct Refined {
     /// For each camera.
     pub misfits_deg: Vec<f64>,
+    /// For each camera, if they had to be allowed for.
+    pub timings: Option<Vec<Timing>>,
+    /// The share of the map's misses that other lenses would explain.
+    pub lens_misfit: f64,
+    /// How far they would move the keyframes.
+    pub lens_shift_m: f64,
     /// Of each keyframe's position, once its segment is laid over the truth.
     pub variances_m2: Vec<f64>,
 }
 
-pub fn refine(map: &mut Map, calibrated: &Rig) -> Refined {
+pub fn refine(map: &mut Map, records: &mut [Record], calibrated: &Rig) -> Refined {
+    // What has moved may have begun to do so unnoticed, and have drawn the head along. Only its first instant is kept,
+    // which still tells of the calibration.
+    for landmark in map.landmarks.iter_mut().filter(|landmark| landmark.displaced) {
+        landmark.confirmed = false;
+        landmark.seen.retain(|&(keyframe, _)| keyframe == landmark.anchor);
+    }
+    let (mut bundle, mut timings) = (adjust(map), None::<Vec<Timing>>);
+    for _ in 0..CALIBRATION.timing_rounds {
+        let Some(more) = shutter::allow_for(map, records) else { break };
+        timings = Some(timings.map_or(more.clone(), |so_far| so_far.iter().zip(more).map(|(a, b)| a + b).collect()));
+        bundle = adjust(map);
+    }
+    let errors = bundle.probe(None).plausible_errors();
+    drop(bundle);
+    let misfits_deg = mounts::review(map, calibrated);
+    let lenses = lenses::misfit(map);
+
+    let (by_chance, by_lenses) = (variances_m2(map, &errors), variances_m2(map, &[lenses.change]));
+    Refined {
+        misfits_deg,
+        timings,
+        lens_misfit: lenses.explained,
+        lens_shift_m: mean(by_lenses.iter().copied()).unwrap_or(0.0).sqrt(),
+        variances_m2: by_chance
+            .iter()
+            .zip(by_lenses)
+            .map(|(chance, lenses)| chance * DOUBT.resampled.powi(2) + lenses)
+            .collect(),
+    }
+}
+
+fn adjust(map: &mut Map) -> Bundle {
     let mut bundle = Bundle::new(map, Scope::whole(map));
     bundle.adjust(2);
     for _ in 0..2 {
@@ -24,28 +65,24 @@ pub fn refine(map: &mut Map, calibrated: &Rig) -> Refined {
         bundle.adjust(1);
     }
     bundle.apply(map);
-    let mut errors = vec![vec![Vector3::zeros(); map.keyframes.len()]; CALIBRATION.draws as usize];
-    for (errors, drawn) in errors.iter_mut().zip(bundle.plausible_errors(CALIBRATION.draws)) {
-        bundle.keyframes().iter().zip(drawn).for_each(|(&keyframe, error)| errors[keyframe] = error.xyz());
-    }
-    drop(bundle);
-    Refined { misfits_deg: calibration::review(map, calibrated), variances_m2: variances_m2(map, &errors) }
+    bundle
 }
 
-fn variances_m2(map: &Map, errors: &[Vec<Vector3<f64>>]) -> Vec<f64> {
+/// The mean of the changes' squared shifts, less what only moves a segment as a whole.
+fn variances_m2(map: &Map, changes: &[Change]) -> Vec<f64> {
     let mut order: Vec<usize> = (0..map.keyframes.len()).collect();
     order.sort_by_key(|&keyframe| map.keyframes[keyframe].segment);
     let mut variances = vec![0.0; order.len()];
     for segment in order.chunk_by(|&a, &b| map.keyframes[a].segment == map.keyframes[b].segment) {
-        let positions: Vec<Point3<f64>> =
-            segment.iter().map(|&keyframe| map.keyframes[keyframe].world_from_head.translation.vector.into()).collect();
-        for drawn in errors {
-            let erred: Vec<Point3<f64>> =
-                segment.iter().zip(&positions).map(|(&keyframe, position)| position + drawn[keyframe]).collect();
+        let position = |&keyframe: &usize| Point3::from(map.keyframes[keyframe].world_from_head.translation.vector);
+        let positions: Vec<Point3<f64>> = segment.iter().map(position).collect();
+        for change in changes {
+            let shift = |keyframe: &usize| change.shifts.get(*keyframe).copied().unwrap_or_default();
+            let erred: Vec<Point3<f64>> = segment.iter().map(|keyframe| position(keyframe) + shift(keyframe)).collect();
             let Some(alignment) = Alignment::rigid(&erred, &positions) else { continue };
             for (index, &keyframe) in segment.iter().enumerate() {
                 variances[keyframe] +=
-                    (alignment.apply(&erred[index]) - positions[index]).norm_squared() / errors.len() as f64;
+                    (alignment.apply(&erred[index]) - positions[index]).norm_squared() / changes.len() as f64;
             }
         }
     }

@@ -2,16 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use nalgebra::Translation3;
+use nalgebra::{Point3, Translation3, Vector3};
 use shared::episode::{HeadSample, State};
 use shared::finding::Finding;
 use shared::pose::Pose;
 use shared::rig::Rig;
+use vision::align::centroid;
 
 use super::{Placed, findings};
 use crate::inertial::{Fused, Imu, Measured, fuse, levelling, up_by_mounting};
 use crate::map::Map;
-use crate::settings::KEYFRAMES;
+use crate::settings::{CALIBRATION, KEYFRAMES};
 use crate::tracker::Record;
 
 /// The segments that are worth keeping, the one with most frames first. A scrap is kept only if it is much of the clip.
@@ -47,6 +48,7 @@ pub struct Segment<'a> {
 pub struct World {
     pub world_from_map: Pose,
     pub clock_offset_s: Option<f64>,
+    pub scale: Option<f64>,
     pub imu_refused: Option<Finding>,
 }
 
@@ -69,31 +71,37 @@ impl Segment<'_> {
         let start = fused.poses[0].map_or(Pose::identity(), |(pose, _)| pose);
         let world_from_map =
             levelling(&fused.up, &(start * rig.forward())) * Translation3::from(-start.translation.vector);
-        let mut map_variance_m2 = 0.0;
+        let positions: Vec<Point3<f64>> =
+            fused.poses.iter().flatten().map(|(pose, _)| pose.translation.vector.into()).collect();
+        let middle = centroid(&positions).unwrap_or_default().coords;
+        let stretch_squared =
+            fused.scale.map_or(0.0, |scale| ((scale - 1.0).powi(2) - CALIBRATION.felt_scale_error.powi(2)).max(0.0));
+        let mut lasting_variance_m2 = 0.0;
         for (frame, fused) in frames.zip(fused.poses) {
             let placed = self.own(frame);
             let Some((pose, variance_m2)) = fused.filter(|_| placed.is_some() || samples[frame].is_none()) else {
                 continue;
             };
-            map_variance_m2 = placed.map_or(map_variance_m2, |placed| placed.map_variance_m2);
+            lasting_variance_m2 = placed.map_or(lasting_variance_m2, |placed| placed.lasting_variance_m2);
+            let stretched_m2 = (pose.translation.vector - middle).norm_squared() * stretch_squared;
             samples[frame] = Some(HeadSample {
                 world_from_head: world_from_map * pose,
                 state: if placed.is_some() { State::Measured } else { State::Bridged },
                 segment: self.rank,
-                sigma_mm: ((variance_m2 + map_variance_m2).sqrt() * 1e3) as f32,
+                sigma_mm: ((variance_m2 + lasting_variance_m2 + stretched_m2).sqrt() * 1e3) as f32,
                 keyframe: placed.is_some_and(|placed| placed.keyframe),
             });
         }
-        World { world_from_map, clock_offset_s: fused.clock_offset_s, imu_refused }
+        World { world_from_map, clock_offset_s: fused.clock_offset_s, scale: fused.scale, imu_refused }
     }
 }
 
 /// The poses as the pictures give them, with up where the rig's top mostly points.
 fn unaided(rig: &Rig, measured: &[Option<Measured>]) -> Fused {
     let top = up_by_mounting(rig);
-    let up = measured.iter().flatten().map(|measured| measured.world_from_head * top).sum::<nalgebra::Vector3<f64>>();
+    let up = measured.iter().flatten().map(|measured| measured.world_from_head * top).sum::<Vector3<f64>>();
     let poses = measured
         .iter()
         .map(|measured| measured.map(|measured| (measured.world_from_head, measured.position_variance())));
-    Fused { poses: poses.collect(), up: up.try_normalize(1e-6).unwrap_or(top), clock_offset_s: None }
+    Fused { poses: poses.collect(), up: up.try_normalize(1e-6).unwrap_or(top), clock_offset_s: None, scale: None }
 }

@@ -8,6 +8,8 @@ use vision::statistics::{mean, median};
 use super::{Imu, Measured};
 use crate::settings::INERTIAL;
 
+const LEAST_TURNS: usize = 4;
+
 /// The turn between two measured frames.
 struct Turn {
     from_s: f64,
@@ -21,6 +23,8 @@ pub struct Comparison {
     pub offset_s: f64,
     pub gyro_bias: Vector3<f64>,
     misfit_rad_s: f64,
+    /// Summed over the turns that the IMU covers, so that a chance fit to a few of them does not win.
+    explained_rad_s: f64,
 }
 
 /// The offset at which the gyro explains the turning best; `None` if it does so at none. Where the head hardly turns,
@@ -28,16 +32,25 @@ pub struct Comparison {
 pub fn compare(imu: &Imu, times_s: &[f64], measured: &[Option<Measured>], assumed_s: f64) -> Option<Comparison> {
     const STEP_S: f64 = 0.01;
     let turns = turns(times_s, measured);
-    let Some(assumed) = at_offset(imu, &turns, assumed_s) else {
-        return Some(Comparison { offset_s: assumed_s, ..Default::default() });
-    };
-    let steps = ((INERTIAL.widest_offset_s + imu.clock_doubt_s) / STEP_S) as i32;
+    let turning_rad_s = mean(turns.iter().map(|turn| turn.rate_rad_s.norm())).unwrap_or(0.0);
+    let telling = turning_rad_s > INERTIAL.least_turning && turns.len() >= LEAST_TURNS;
+    // With no common clock and no motion to find it by, only an IMU that never tilts still says where up is.
+    if imu.clock_doubt_s > 0.0 && !telling && !imu.keeps_its_tilt() {
+        return None;
+    }
+    let assumed = at_offset(imu, &turns, assumed_s);
+    let steps = if telling { ((INERTIAL.widest_offset_s + imu.clock_doubt_s) / STEP_S) as i32 } else { -1 };
     let tried: Vec<_> =
         (-steps..=steps).into_par_iter().filter_map(|step| at_offset(imu, &turns, f64::from(step) * STEP_S)).collect();
-    let turning_rad_s = mean(turns.iter().map(|turn| turn.rate_rad_s.norm()))?;
-    let telling = turning_rad_s > INERTIAL.least_turning;
-    let better = tried.into_iter().filter(|other| telling && other.misfit_rad_s < 0.5 * assumed.misfit_rad_s);
-    let best = better.min_by(|a, b| a.misfit_rad_s.total_cmp(&b.misfit_rad_s)).unwrap_or(assumed);
+    let found = tried.into_iter().max_by(|a, b| a.explained_rad_s.total_cmp(&b.explained_rad_s));
+    // Among so many offsets one may fit fairly well by chance, so the one that is found has more to prove.
+    let bar_rad_s = (INERTIAL.most_unexplained * turning_rad_s)
+        .min(assumed.map_or(f64::INFINITY, |assumed| assumed.misfit_rad_s))
+        / 2.0;
+    let best = found.filter(|found| found.misfit_rad_s < bar_rad_s).or(assumed);
+    let Some(best) = best else {
+        return found.is_none().then_some(Comparison { offset_s: assumed_s, ..Default::default() });
+    };
     let unexplained_rad_s = best.misfit_rad_s + (best.gyro_bias.norm() - 2.0 * INERTIAL.gyro_bias).max(0.0);
     (unexplained_rad_s < INERTIAL.most_unexplained * turning_rad_s.max(INERTIAL.least_turning)).then_some(best)
 }
@@ -61,13 +74,18 @@ fn turns(times_s: &[f64], measured: &[Option<Measured>]) -> Vec<Turn> {
 
 /// `None` if the IMU covers too few of the turns to tell.
 fn at_offset(imu: &Imu, turns: &[Turn], offset_s: f64) -> Option<Comparison> {
-    const LEAST_TURNS: usize = 4;
     let excesses = turns.iter().filter_map(|turn| {
         let felt = imu.between(turn.from_s - offset_s, turn.to_s - offset_s, &Vector3::zeros())?;
-        Some(log(&felt.rotation) / (turn.to_s - turn.from_s) - turn.rate_rad_s)
+        Some((log(&felt.rotation) / (turn.to_s - turn.from_s) - turn.rate_rad_s, turn.rate_rad_s.norm()))
     });
-    let excesses: Vec<Vector3<f64>> = excesses.collect();
+    let (excesses, rates): (Vec<Vector3<f64>>, Vec<f64>) = excesses.unzip();
     let gyro_bias = Vector3::from_fn(|axis, _| median(excesses.iter().map(|excess| excess[axis])).unwrap_or(0.0));
     let misfit_rad_s = mean(excesses.iter().map(|excess| (excess - gyro_bias).norm()))?;
-    (excesses.len() >= LEAST_TURNS.max(turns.len() / 5)).then_some(Comparison { offset_s, gyro_bias, misfit_rad_s })
+    let explained_rad_s = rates.iter().map(|rate| rate - misfit_rad_s / INERTIAL.most_unexplained).sum();
+    (excesses.len() >= LEAST_TURNS.max(turns.len() / 5)).then_some(Comparison {
+        offset_s,
+        gyro_bias,
+        misfit_rad_s,
+        explained_rad_s,
+    })
 }

@@ -3,7 +3,10 @@
 
 mod chain;
 mod clock;
+mod scale;
 mod stream;
+#[cfg(test)]
+mod tests;
 mod travel;
 mod turning;
 
@@ -15,6 +18,7 @@ use shared::rig::Rig;
 use crate::map::tangents;
 use crate::settings::INERTIAL;
 use chain::Smoother;
+use scale::Opinion;
 pub use stream::{Felt, Imu};
 use travel::Travel;
 use turning::Turning;
@@ -51,6 +55,8 @@ pub struct Fused {
     pub up: Vector3<f64>,
     /// What was added to the IMU's times, if the motion showed it.
     pub clock_offset_s: Option<f64>,
+    /// How many times longer the path felt than it looked, if the head accelerated enough to tell.
+    pub scale: Option<f64>,
 }
 
 /// Fuses the poses of one world with the IMU. Fails, with a warning, if the IMU has nothing to say of them or contradicts them.
@@ -60,22 +66,30 @@ pub fn fuse(
     measured: &[Option<Measured>],
     assumed_offset_s: f64,
 ) -> Result<Fused, Finding> {
+    if !imu.feels_gravity() {
+        return Err(disagrees("accelerometer"));
+    }
     let times_s: Vec<f64> = stamps_ns.iter().map(|&stamp_ns| imu.time_s(stamp_ns)).collect();
     let comparison = clock::compare(imu, &times_s, measured, assumed_offset_s).ok_or_else(|| disagrees("gyro"))?;
     let mut turning = Turning::new(imu, &times_s, measured, &comparison);
     let offset_variance =
         turning.smooth().and_then(|solved| solved.shared_covariance()).ok_or_else(|| disagrees("gyro"))?.x;
-    let felt: Vec<Option<Felt>> = intervals_s(&times_s).map(|(frame, _)| turning.felt(frame)).collect();
+    let felt: Vec<Option<Felt>> = intervals_s(&times_s).map(|(frame, _)| turning.between(frame, frame + 1)).collect();
     let ups = (0..times_s.len()).step_by(10).filter(|&frame| measured[frame].is_some());
     let ups = ups.filter_map(|frame| Some(turning.rotations[frame] * imu.up_at(times_s[frame] - turning.offset_s)?));
     let up = ups.sum::<Vector3<f64>>().try_normalize(1e-6).ok_or_else(apart)?;
     let mut travel = Travel::new(&times_s, &turning.rotations, &felt, measured, up);
     let variances = travel.smooth().ok_or_else(|| disagrees("accelerometer"))?.variances();
+    let scale = match scale::compare(&turning, &times_s, measured, &travel.bias()) {
+        Opinion::Unrelated => return Err(disagrees("accelerometer")),
+        Opinion::Scale(scale) => Some(scale),
+        Opinion::None => None,
+    };
     let poses = bridgeable(&times_s, measured, &felt).into_iter().enumerate().map(|(frame, known)| {
         known.then(|| (Pose::from_parts(travel.states[frame].xyz().into(), turning.rotations[frame]), variances[frame]))
     });
     let clock_offset_s = (offset_variance.sqrt() < INERTIAL.known_offset_s).then_some(turning.offset_s);
-    Ok(Fused { poses: poses.collect(), up: travel.reaction_m_s2.normalize(), clock_offset_s })
+    Ok(Fused { poses: poses.collect(), up: travel.reaction_m_s2.normalize(), clock_offset_s, scale })
 }
 
 /// Each frame but the last, with the time to the next.

@@ -3,6 +3,7 @@
 use nalgebra::{Matrix3, Vector3};
 use recording::ImuSample;
 use shared::pose::{Rotation, exp};
+use vision::statistics::median;
 
 use crate::settings::INERTIAL;
 
@@ -79,6 +80,19 @@ impl Imu {
             felt.shake += (accel.norm() - GRAVITY_M_S2).powi(2) * length_s;
         }
         Some(felt)
+    }
+
+    /// Whether the accelerometer mostly reads about one g, as a worn one does.
+    pub fn feels_gravity(&self) -> bool {
+        median(self.samples.iter().map(|sample| sample.accel_m_s2.norm()))
+            .is_some_and(|usual| (usual / GRAVITY_M_S2 - 1.0).abs() < 0.2)
+    }
+
+    /// Whether up stays within a degree of where it first was.
+    pub fn keeps_its_tilt(&self) -> bool {
+        let seconds = 0..=self.times_s.last().map_or(0, |last_s| *last_s as u32);
+        let ups: Vec<Vector3<f64>> = seconds.filter_map(|second| self.up_at(f64::from(second))).collect();
+        ups.iter().all(|up| up.angle(&ups[0]) < 1f64.to_radians())
     }
 
     /// Up in the head's frame from the IMU alone: the accelerometer over the next half second, carried back by the

@@ -49,6 +49,11 @@ impl<'a> Travel<'a> {
         }
     }
 
+    /// The accelerometer's, in the middle of the clip.
+    pub fn bias(&self) -> Vector3<f64> {
+        self.states[self.states.len() / 2].fixed_rows::<3>(6).into()
+    }
+
     /// The rows say that the velocity changes as felt, and the position as the mean velocity and what was felt. Put so,
     /// their errors are independent.
     fn step(&self, frame: usize, interval_s: f64) -> Option<Step<6, 9, 3>> {

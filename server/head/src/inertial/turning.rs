@@ -27,20 +27,20 @@ impl<'a> Turning<'a> {
         let mut turning =
             Self { imu, times_s, seen, first_offset_s: offset_s, rotations: Vec::new(), biases, offset_s };
         for frame in 0..times_s.len() {
-            let carried =
-                || turning.rotations.last().map(|last| last * turning.felt(frame - 1).unwrap_or_default().rotation);
+            let carried = || {
+                turning
+                    .rotations
+                    .last()
+                    .map(|last| last * turning.between(frame - 1, frame).unwrap_or_default().rotation)
+            };
             turning.rotations.push(turning.seen[frame].map(|(seen, _)| seen).or_else(carried).unwrap_or_default());
         }
         turning
     }
 
-    /// From `frame` to the next.
-    pub fn felt(&self, frame: usize) -> Option<Felt> {
-        self.imu.between(
-            self.times_s[frame] - self.offset_s,
-            self.times_s[frame + 1] - self.offset_s,
-            &self.biases[frame],
-        )
+    /// From one frame to a later one.
+    pub fn between(&self, from: usize, to: usize) -> Option<Felt> {
+        self.imu.between(self.times_s[from] - self.offset_s, self.times_s[to] - self.offset_s, &self.biases[from])
     }
 
     /// The rate of turn about the world's axes. It is a mean over a little while, since a gyro's noise would pass for
@@ -56,7 +56,7 @@ impl<'a> Turning<'a> {
     }
 
     fn step(&self, frame: usize, interval_s: f64, rates: &[Vector3<f64>]) -> Option<Step<3, 6, 1>> {
-        let (felt, sigma) = (self.felt(frame)?, INERTIAL.gyro_noise * interval_s.sqrt());
+        let (felt, sigma) = (self.between(frame, frame + 1)?, INERTIAL.gyro_noise * interval_s.sqrt());
         let by_later = Matrix3x6::identity() / -sigma;
         let mut by_earlier = -by_later;
         by_earlier

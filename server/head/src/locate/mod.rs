@@ -182,3 +182,48 @@ impl Problem for Fit<'_> {
         Some(stepped(pose, &-damped.cholesky()?.solve(gradient)))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::map::distance_m;
+    use crate::scene::Scene;
+
+    /// The ties of the last frame, the first `wrong` of every ten with a point that `spoil` has changed.
+    fn ties(scene: &Scene, noise_px: f64, wrong: usize, spoil: impl Fn(usize, Place) -> Place) -> Vec<Tie> {
+        let map = scene.map(noise_px);
+        let ties = map.keyframes[1].sightings.iter().enumerate().map(|(index, &sighting)| {
+            let place = map.landmark(sighting.landmark).shape.place;
+            Tie::exact(sighting, if index % 10 < wrong { spoil(index, place) } else { place })
+        });
+        ties.collect()
+    }
+
+    fn scene() -> Scene {
+        Scene { rate_hz: 1.0, ..Scene::default() }
+    }
+
+    #[test]
+    fn three_exact_rays_give_the_pose_among_mostly_wrong_matches() {
+        let scene = scene();
+        let ties = ties(&scene, 0.0, 7, |index, place| {
+            place.moved(&Pose::rotation(nalgebra::Vector3::z() * (0.2 + index as f64)))
+        });
+        let locator = Locator { rig: &scene.rig, ties: &ties };
+        let pose = locator.draw(1000, FITTING.gate).unwrap();
+        assert!(distance_m(&pose, &scene.truth(1)) < 1e-5 && pose.rotation.angle_to(&scene.truth(1).rotation) < 1e-5);
+    }
+
+    #[test]
+    fn a_mover_that_the_guess_agrees_with_is_outvoted() {
+        let (scene, moved) = (scene(), Pose::translation(0.0, 0.05, 0.0));
+        let ties = ties(&scene, 0.1, 4, |_, place| place.moved(&moved));
+        let located = Locator { rig: &scene.rig, ties: &ties }.locate(&(moved * scene.truth(1)));
+        assert!(
+            distance_m(&located.world_from_head, &scene.truth(1)) < 3e-3,
+            "{}",
+            distance_m(&located.world_from_head, &scene.truth(1))
+        );
+        assert!(located.agrees.iter().enumerate().all(|(index, &agrees)| agrees || index % 10 < 4));
+    }
+}

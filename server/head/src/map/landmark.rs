@@ -5,6 +5,7 @@ use shared::pose::Pose;
 
 use super::Place;
 use crate::patch::{Descriptor, Patch};
+use crate::settings::KEYFRAMES;
 
 /// Patches of one landmark, each twice as wide as the last.
 pub const SCALES: usize = 4;
@@ -15,14 +16,17 @@ pub struct Landmark {
     /// Kept from its first keyframe and never renewed, so that its track cannot drift. `None` once it is retired.
     pub look: Option<Box<Look>>,
     pub rgb: [u8; 3],
-    /// The keyframe that it was cut from.
+    /// The keyframe and the camera that it was cut from.
     pub anchor: u32,
+    pub camera: u8,
     /// Keyframes, in order, and the index among each one's sightings. Empty once it is discarded.
     pub seen: Vec<(u32, u32)>,
     /// Keyframes in a row that looked for it in vain.
     pub misses: u8,
     /// It was found again where a fixed point would be, some time after it was first seen.
     pub confirmed: bool,
+    /// Its patch was last found where a fixed point would not be.
+    pub displaced: bool,
     /// Below 1 if its sightings fit worse than most.
     pub trust: f64,
 }
@@ -47,6 +51,25 @@ pub struct Look {
 }
 
 impl Landmark {
+    pub fn new(shape: Shape, look: Option<Box<Look>>, rgb: [u8; 3], anchor: u32, camera: u8) -> Self {
+        Self {
+            shape,
+            look,
+            rgb,
+            anchor,
+            camera,
+            seen: Vec::new(),
+            misses: 0,
+            confirmed: false,
+            displaced: false,
+            trust: 1.0,
+        }
+    }
+
+    pub fn has_range(&self) -> bool {
+        self.shape.nearness_sigma < KEYFRAMES.known_nearness
+    }
+
     pub fn last_keyframe(&self) -> usize {
         self.seen.last().map_or(0, |&(keyframe, _)| keyframe as usize)
     }

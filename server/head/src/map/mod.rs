@@ -18,6 +18,7 @@ pub struct Keyframe {
     pub frame: usize,
     pub stamp_ns: i64,
     pub world_from_head: Pose,
+    pub turning_rad_s: f64,
     /// Keyframes of one segment share a world.
     pub segment: u16,
 
@@ -25,14 +26,21 @@ pub struct Keyframe {
 }
 
 impl Keyframe {
-    pub fn new(frame: &RigFrame, world_from_head: Pose, segment: u16) -> Self {
-        Self { frame: frame.index, stamp_ns: frame.stamp_ns, world_from_head, segment, sightings: Vec::new() }
+    pub fn new(frame: &RigFrame, world_from_head: Pose, turning_rad_s: f64, segment: u16) -> Self {
+        Self {
+            frame: frame.index,
+            stamp_ns: frame.stamp_ns,
+            world_from_head,
+            turning_rad_s,
+            segment,
+            sightings: Vec::new(),
+        }
     }
 
     /// Whether enough of its landmarks were seen by two cameras at once.
     pub fn has_scale(&self) -> bool {
         let by_landmark = self.sightings.chunk_by(|a, b| a.landmark == b.landmark);
-        by_landmark.filter(|sightings| sightings.len() > 1).count() >= KEYFRAMES.least_stereo
+        by_landmark.filter(|sightings| sightings.len() > 1).nth(KEYFRAMES.least_stereo - 1).is_some()
     }
 }
 

@@ -160,3 +160,44 @@ impl Miss {
         self.by_ray * place.seen_from(&viewpoint.centre).cross_matrix() * viewpoint.camera_from_world.transpose()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sighting_keeps_its_bearing_and_its_jacobians_agree_with_finite_differences() {
+        let camera = &Rig::example([800, 650]).cameras[1];
+        let pose = Pose::new(Vector3::new(0.3, -0.2, 0.1), Vector3::new(0.2, -0.5, 0.1));
+        for (pixel, nearness) in [(Pixel::new(300.0, 200.0), 0.8), (Pixel::new(5.0, 110.0), 0.0)] {
+            let sighting = Sighting::new(0, 1, &camera.lens, &pixel, &Matrix2::new(0.04, 0.01, 0.01, 0.09)).unwrap();
+            assert!((camera.lens.project(&sighting.bearing()).unwrap() - pixel).norm() < 1e-3);
+            let place = Place {
+                origin: Point3::new(0.1, 0.0, 0.0),
+                direction: pose * camera.direction(&pixel).unwrap(),
+                nearness,
+            };
+            let (mount, step) = (camera.head_from_camera, Vector6::new(1.0, -2.0, 3.0, 2.0, 1.0, -1.0) * 1e-8);
+            let viewpoint = Viewpoint::new(&pose, &mount);
+            let miss = viewpoint.miss(&place, &sighting.across);
+            for (viewpoint, place, predicted) in [
+                (Viewpoint::new(&stepped(&pose, &step), &mount), place, miss.by_pose(&viewpoint, &place) * step),
+                (
+                    Viewpoint::new(&pose, &(mount * exp(&step.xyz()))),
+                    place,
+                    miss.by_mount(&viewpoint, &place) * step.xyz(),
+                ),
+                (
+                    viewpoint,
+                    place.stepped(&step.xyz()),
+                    miss.by_place(&viewpoint, &place, &tangents(&place.direction)) * step.xyz(),
+                ),
+            ] {
+                assert!(
+                    (viewpoint.residual(&place, &sighting.across) - miss.residual - predicted).norm()
+                        < 1e-5 * predicted.norm()
+                );
+            }
+        }
+    }
+}

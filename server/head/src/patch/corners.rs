@@ -3,6 +3,7 @@
 use shared::lens::Pixel;
 use vision::image::Image;
 use vision::plane::Plane;
+use vision::statistics::mean;
 
 use super::{SIDE, vectorised};
 use crate::settings::PATCHES;
@@ -24,7 +25,8 @@ pub fn detect(image: &Image, level: usize, cell_px: usize) -> Vec<Corner> {
     if plane.width <= 2 * SIDE || plane.height <= 2 * SIDE {
         return Vec::new();
     }
-    let mut best = vec![(PATCHES.weakest_corner, 0, 0); plane.width.div_ceil(cell) * plane.height.div_ceil(cell)];
+    let weakest = PATCHES.weakest_corner * (mean_grey(plane) / PATCHES.usual_grey).clamp(0.3, 1.0).powi(2);
+    let mut best = vec![(weakest, 0, 0); plane.width.div_ceil(cell) * plane.height.div_ceil(cell)];
     vectorised(
         #[inline(always)]
         || {
@@ -42,6 +44,11 @@ pub fn detect(image: &Image, level: usize, cell_px: usize) -> Vec<Corner> {
     let corners = best.into_iter().filter(|&(_, x, _)| x > 0);
     let full_size = |coordinate: usize| (coordinate as f64 + 0.5) * size - 0.5;
     corners.map(|(strength, x, y)| Corner { pixel: Pixel::new(full_size(x), full_size(y)), strength }).collect()
+}
+
+fn mean_grey(plane: Plane) -> f32 {
+    let greys = plane.rows().step_by(SIDE).flat_map(|row| row.iter().step_by(SIDE));
+    mean(greys.map(|&grey| f64::from(grey))).unwrap_or(0.0) as f32
 }
 
 /// Notes each local maximum of the middle row that beats the best of its cell.

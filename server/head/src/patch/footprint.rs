@@ -89,6 +89,12 @@ impl Footprint {
         if !inside {
             return None;
         }
+        let window = &plane.data[low.y as usize * plane.stride + low.x as usize..];
+        // Every row is likely a cache miss; asking for them all at once makes the waits overlap.
+        let (last_column, rows) = ((high.x - low.x) as usize, (high.y - low.y) as usize + 2);
+        std::hint::black_box(
+            (0..rows).fold(0, |sum, row| sum ^ window[row * plane.stride] ^ window[row * plane.stride + last_column]),
+        );
         let (mut starts, mut fractions) = ([[0u32; SIDE]; SIDE], [[[0.0; SIDE]; SIDE]; 2]);
         for (row, v) in OFFSETS.into_iter().enumerate() {
             let (middle, step) =
@@ -101,7 +107,7 @@ impl Footprint {
                 starts[row][column] = (y.floor() * plane.stride as f32 + x.floor() + WHOLE).to_bits() & ((1 << 23) - 1);
             }
         }
-        let window = &plane.data[low.y as usize * plane.stride + low.x as usize..];
+
         Some(blend(window, plane.stride, &starts, &fractions))
     }
 }

@@ -43,8 +43,8 @@ fn sum_of(value_at: impl Fn(usize, usize) -> f32) -> f32 {
     }
     // Without this barrier the compiler vectorises across the additions below instead of along the rows.
     let lanes = std::hint::black_box(lanes);
-    let quarters = [0, 1, 2, 3].map(|x| (lanes[x] + lanes[x + 8]) + (lanes[x + 4] + lanes[x + 12]));
-    (quarters[0] + quarters[2]) + (quarters[1] + quarters[3])
+    let quarter = |x: usize| (lanes[x] + lanes[x + 8]) + (lanes[x + 4] + lanes[x + 12]);
+    (quarter(0) + quarter(2)) + (quarter(1) + quarter(3))
 }
 
 #[inline(always)]
@@ -62,7 +62,8 @@ pub fn moments(grid: &Grid) -> [f32; 2] {
 #[inline(always)]
 pub fn flatten(grid: &mut Grid) {
     let mean = sum_of(|y, x| grid[y][x]) / AREA as f32;
-    let [across, down] = moments(grid).map(|moment| moment / OFFSET_ENERGY);
+    let [across, down] = moments(grid);
+    let (across, down) = (across / OFFSET_ENERGY, down / OFFSET_ENERGY);
     for (row, offset) in grid.iter_mut().zip(OFFSETS) {
         for (value, along) in row.iter_mut().zip(OFFSETS) {
             *value -= mean + down * offset + across * along;

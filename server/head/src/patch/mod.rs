@@ -5,6 +5,8 @@ mod descriptor;
 mod footprint;
 mod grid;
 mod template;
+#[cfg(test)]
+mod tests;
 
 pub use corners::detect;
 pub use descriptor::{Descriptor, Feature, features};

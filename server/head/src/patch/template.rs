@@ -96,7 +96,9 @@ impl Template {
     }
 
     fn at(&self, footprint: Footprint, noise: f32) -> Aligned {
-        let own = self.inverse_normal * noise + Matrix2::identity() * PATCHES.least_sigma_px.powi(2);
+        // A patch that covers more pixels has more of them averaged into each of its own.
+        let own =
+            self.inverse_normal * (noise / footprint.scale()) + Matrix2::identity() * PATCHES.least_sigma_px.powi(2);
         Aligned { footprint, correlation: 1.0, covariance: footprint.linear * own * footprint.linear.transpose() }
     }
 

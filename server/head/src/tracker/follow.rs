@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use shared::pose::Pose;
 use vision::image::RigFrame;
 
-use crate::locate::{Locator, Tie};
+use crate::locate::{Located, Locator, Tie};
 use crate::map::{Landmark, Map, Sighting, Viewpoint};
 use crate::search::{Reach, View};
 use crate::settings::FOLLOWING;
@@ -34,6 +34,8 @@ pub struct Fix {
     pub world_from_head: Pose,
     /// Those that agree with the pose.
     pub sightings: Vec<Sighting>,
+    /// The landmarks of those that do not.
+    pub displaced: Vec<u32>,
     /// Their share of the votes of all that was looked for.
     pub share: f64,
     /// How many of the targets, from the first on, were used up; 0 if the fix came from descriptors.
@@ -55,18 +57,18 @@ impl Fix {
 /// How much a landmark counts towards a pose while movers are still among the landmarks.
 pub fn vote(landmark: &Landmark) -> f64 {
     let standing = if landmark.confirmed { 1.0 } else { FOLLOWING.unconfirmed_vote };
-    standing / (landmark.shape.place.nearness * FOLLOWING.full_vote_m).max(1.0)
+    standing / (landmark.shape.place.nearness * FOLLOWING.full_vote_m).max(1.0).powi(2)
 }
 
 /// Looks for `count` of `targets` ever further from each guess, until enough of them agree on a pose.
 pub fn follow(map: &Map, frame: &RigFrame, targets: &[Target], guesses: &[Pose], count: usize) -> Option<Fix> {
-    let (follower, mut best) = (Follower { map, frame }, None);
+    let mut best = None;
     let attempts = [(0, FOLLOWING.scouts), (2, FOLLOWING.scouts), (3, count)].into_iter();
     for ((reach, scouts), guess) in attempts.flat_map(|attempt| guesses.iter().map(move |guess| (attempt, guess))) {
-        let scouted = follower.attempt(targets, guess, reach, scouts);
-        let promising =
-            scouted.filter(|fix| fix.is_sure() || reach > 0 && fix.sightings.len() >= FOLLOWING.least_sightings / 2);
-        let fix = promising.and_then(|scouted| follower.attempt(targets, &scouted.world_from_head, 0, count));
+        let mut attempt = Attempt { map, frame, targets, ties: Vec::new(), looked_for: 0.0, taken: 0 };
+        let promising = |fix: &Fix| fix.is_sure() || reach > 0 && fix.sightings.len() >= FOLLOWING.least_sightings / 2;
+        let scouted = attempt.extend(guess, reach, scouts).filter(promising);
+        let fix = scouted.and_then(|scouted| attempt.extend(&scouted.world_from_head, 0, count.saturating_sub(scouts)));
         best = Fix::better(
             best,
             fix.filter(|fix| fix.share >= FOLLOWING.least_share && fix.sightings.len() >= FOLLOWING.least_sightings),
@@ -78,35 +80,50 @@ pub fn follow(map: &Map, frame: &RigFrame, targets: &[Target], guesses: &[Pose],
     best
 }
 
-struct Follower<'a> {
+struct Attempt<'a> {
     map: &'a Map,
     frame: &'a RigFrame,
+    targets: &'a [Target],
+    ties: Vec<Tie>,
+    /// In votes.
+    looked_for: f64,
+    taken: usize,
 }
 
-impl Follower<'_> {
-    fn attempt(&self, targets: &[Target], guess: &Pose, reach: Reach, count: usize) -> Option<Fix> {
-        let (views, viewpoints) =
-            (View::all(&self.map.rig, self.frame, guess), Viewpoint::of_rig(&self.map.rig, guess));
-        let in_view = targets.iter().enumerate().filter_map(|(index, target)| {
-            let (view, landmark) = (views[usize::from(target.camera)].as_ref()?, self.map.landmark(target.landmark));
+impl Attempt<'_> {
+    /// Looks for the next `count` targets that are in view, and gives the pose from all found so far.
+    fn extend(&mut self, guess: &Pose, reach: Reach, count: usize) -> Option<Fix> {
+        let (map, rig) = (self.map, &self.map.rig);
+        let (views, viewpoints) = (View::all(rig, self.frame, guess), Viewpoint::of_rig(rig, guess));
+        let in_view = self.targets[self.taken..].iter().filter_map(|target| {
+            self.taken += 1;
+            let (view, landmark) = (views[usize::from(target.camera)].as_ref()?, map.landmark(target.landmark));
             view.pixel(&landmark.shape.place)?;
-            Some((index, target.landmark, view, landmark, landmark.look.as_ref()?))
+            Some((target.landmark, view, landmark, landmark.look.as_ref()?))
         });
         let chosen: Vec<_> = in_view.take(count).collect();
-        let ties = chosen.par_iter().with_min_len(FOLLOWING.scouts * 2).filter_map(|&(_, id, view, landmark, look)| {
-            let sighting = view.sighting(id, &view.find(&landmark.shape, look, reach)?)?;
-            Some(Tie::new(sighting, &landmark.shape, &viewpoints, vote(landmark)))
-        });
-        let ties: Vec<Tie> = ties.collect();
-        let located = (ties.len() > 3).then(|| Locator { rig: &self.map.rig, ties: &ties }.locate(guess))?;
-        let agreeing = || ties.iter().zip(&located.agrees).filter(|(_, agrees)| **agrees).map(|(tie, _)| tie);
-        let votes: f64 = agreeing().map(|tie| tie.weight).sum();
-        Some(Fix {
+        self.looked_for += chosen.iter().map(|(_, _, landmark, _)| vote(landmark)).sum::<f64>();
+        self.ties.par_extend(chosen.par_iter().with_min_len(FOLLOWING.scouts * 2).filter_map(
+            |&(id, view, landmark, look)| {
+                let sighting = view.sighting(id, &view.find(&landmark.shape, look, reach)?)?;
+                Some(Tie::new(sighting, &landmark.shape, &viewpoints, vote(landmark)))
+            },
+        ));
+        (self.ties.len() > 3).then(|| self.fix(&Locator { rig, ties: &self.ties }.locate(guess)))
+    }
+
+    fn fix(&self, located: &Located) -> Fix {
+        let those = |agreeing: bool| {
+            self.ties.iter().zip(&located.agrees).filter(move |(_, agrees)| **agrees == agreeing).map(|(tie, _)| tie)
+        };
+        let votes: f64 = those(true).map(|tie| tie.weight).sum();
+        Fix {
             world_from_head: located.world_from_head,
-            sightings: agreeing().map(|tie| tie.sighting).collect(),
-            share: votes / chosen.iter().map(|(.., landmark, _)| vote(landmark)).sum::<f64>(),
-            taken: chosen.last()?.0 + 1,
+            sightings: those(true).map(|tie| tie.sighting).collect(),
+            displaced: those(false).map(|tie| tie.sighting.landmark).collect(),
+            share: votes / self.looked_for,
+            taken: self.taken,
             votes,
-        })
+        }
     }
 }

@@ -10,7 +10,7 @@ use super::policy::Policy;
 use super::seed::{Cells, seed};
 use super::{Segment, Tracked, Tracker, recall};
 use crate::bundle::{Bundle, Scope};
-use crate::calibration;
+use crate::calibration::mounts;
 use crate::locate::{Locator, Tie};
 use crate::map::{Keyframe, Map, Shape, Sighting, Viewpoint};
 use crate::pairs::straighten;
@@ -36,7 +36,7 @@ impl Tracker {
         if !self.map.keyframes.iter().any(Keyframe::has_scale) {
             straighten(&mut self.map.rig, frame);
         }
-        self.map.keyframes.push(Keyframe::new(frame, *pose, id));
+        self.map.keyframes.push(Keyframe::new(frame, *pose, self.motion.turning_rad_s.norm(), id));
         seed(&mut self.map, frame, usize::MAX);
         if self.map.landmarks.len() - first_landmark < 2 * FOLLOWING.least_sightings {
             self.map.keyframes.pop();
@@ -47,7 +47,12 @@ impl Tracker {
             let abandoned = self.map.landmarks[..first_landmark].iter_mut().rev();
             abandoned.take_while(|old| old.anchor as usize >= unscaled.first_keyframe).for_each(|old| old.look = None);
         }
-        self.segment = Some(Segment { id, first_keyframe, unscaled_at: Some(pose.translation.vector) });
+        self.segment = Some(Segment {
+            id,
+            first_keyframe,
+            attempts: Default::default(),
+            unscaled_at: Some(pose.translation.vector),
+        });
         self.reconnect(frame);
         Some(self.settle_keyframe(frame))
     }
@@ -67,10 +72,19 @@ impl Tracker {
         if located.agrees.iter().filter(|&&agrees| agrees).count() < FOLLOWING.least_sightings {
             return None;
         }
-        self.map.keyframes.push(Keyframe::new(frame, located.world_from_head, segment));
+        self.map.keyframes.push(Keyframe::new(
+            frame,
+            located.world_from_head,
+            self.motion.turning_rad_s.norm(),
+            segment,
+        ));
         let mut agrees = located.agrees.into_iter();
         for mut survey in surveys {
+            let found = survey.sightings.len();
             survey.sightings.retain(|_| agrees.next() == Some(true));
+            if found > 0 {
+                self.map.landmarks[survey.landmark as usize].displaced = 2 * survey.sightings.len() < found;
+            }
             take_in(&mut self.map, survey, frame.stamp_ns);
         }
         self.reconnect(frame);
@@ -80,18 +94,19 @@ impl Tracker {
 
     /// Only a segment with scale can be joined to another.
     fn reconnect(&mut self, frame: &RigFrame) {
-        let (count, Some(segment)) = (self.map.keyframes.len(), &mut self.segment) else { return };
-        segment.unscaled_at.take_if(|_| self.map.keyframes[count - 1].has_scale());
+        let Some(segment) = &mut self.segment else { return };
+        segment.unscaled_at.take_if(|_| self.map.keyframes.last().is_some_and(Keyframe::has_scale));
         if segment.unscaled_at.is_none() {
-            recall::reconnect(&mut self.map, frame, count - segment.first_keyframe);
+            recall::reconnect(&mut self.map, frame, &mut segment.attempts);
         }
     }
 
     /// Adjusts the newest keyframe with those before it, and follows its landmarks from now on.
     fn settle_keyframe(&mut self, frame: &RigFrame) -> Tracked {
         let (newest, first) = (self.map.keyframes.len() - 1, self.segment.map_or(0, |segment| segment.first_keyframe));
-        if [1, 4, 16].contains(&self.map.keyframes.len()) {
-            calibration::review(&mut self.map, &self.calibrated);
+        let scaled = self.map.keyframes.iter().filter(|keyframe| keyframe.has_scale());
+        if self.map.keyframes[newest].has_scale() && KEYFRAMES.reviews.contains(&scaled.count()) {
+            mounts::review(&mut self.map, &self.calibrated);
         }
         let keyframes = ((newest + 1).saturating_sub(KEYFRAMES.window).max(first + 1)..=newest).collect();
         let landmarks = self.map.seen_by(newest.saturating_sub(1).max(first)..=newest);
@@ -103,8 +118,7 @@ impl Tracker {
 
         let (map, keyframe) = (&self.map, &self.map.keyframes[newest]);
         let alive = || keyframe.sightings.iter().filter(|sighting| map.landmark(sighting.landmark).look.is_some());
-        let known =
-            |sighting: &&Sighting| map.landmark(sighting.landmark).shape.nearness_sigma < KEYFRAMES.known_nearness;
+        let known = |sighting: &&Sighting| map.landmark(sighting.landmark).has_range();
         let plenty = alive().filter(known).count() >= FOLLOWING.patches_a_frame[0] / 2;
         self.followed = Target::shuffled(alive().filter(|sighting| !plenty || known(sighting)).map(Target::of));
         let nearness = median(self.followed.iter().map(|target| map.landmark(target.landmark).shape.place.nearness));

@@ -6,6 +6,8 @@ mod motion;
 mod policy;
 mod recall;
 mod seed;
+#[cfg(test)]
+mod tests;
 
 use nalgebra::Vector3;
 use recording::ImuSample;
@@ -60,6 +62,7 @@ pub struct Tracker {
 struct Segment {
     id: u16,
     first_keyframe: usize,
+    attempts: recall::Attempts,
     /// Where it began, for as long as no two cameras have shared a view to give it scale.
     unscaled_at: Option<Vector3<f64>>,
 }
@@ -105,18 +108,20 @@ impl Tracker {
     }
 
     /// Fails if no frame could be placed, or if the calibration plainly does not fit the pictures.
-    pub fn finish(self) -> Result<Solution, Finding> {
-        finish(self.map, &self.records, &self.calibrated, &self.imu)
+    pub fn finish(mut self) -> Result<Solution, Finding> {
+        finish(self.map, &mut self.records, &self.calibrated, &self.imu)
     }
 
     /// The head in the current segment: by following patches from a predicted pose, or else by descriptors.
     fn find(&mut self, frame: &RigFrame, guesses: &[Pose]) -> Option<Fix> {
         let segment = self.segment?;
-        let interval_s = self.records.last().map_or(0.0, |last| (frame.stamp_ns - last.stamp_ns) as f64 / 1e9);
+        let last_posed = self.records.iter().rfind(|record| record.tracked.is_some())?;
+        let interval_s = (frame.stamp_ns - last_posed.stamp_ns) as f64 / 1e9;
         let [least, most] = FOLLOWING.patches_a_frame;
         let count = ((FOLLOWING.patches_per_s * interval_s) as usize).clamp(least, most);
         let mut fix = follow(&self.map, frame, &self.followed, guesses, count);
-        if !fix.as_ref().is_some_and(Fix::is_sure) {
+        // After a gap, a weak fix may have locked on to the wrong tile of a pattern.
+        if fix.as_ref().is_none_or(|fix| !fix.is_sure() && interval_s > FOLLOWING.coasting_s) {
             let near = self.map.seen_by(self.map.neighbours(&guesses[0], segment.id));
             let recalled = recall::Query::new(frame).locate(&self.map, &near);
             fix = Fix::better(fix, recalled);
@@ -129,6 +134,7 @@ impl Tracker {
 
     fn carry_on(&mut self, frame: &RigFrame, fix: Fix) -> Tracked {
         let shake = self.motion.learn(&self.imu, frame.stamp_ns, &fix.world_from_head);
+        fix.displaced.iter().for_each(|&id| self.map.landmarks[id as usize].displaced = true);
         self.followed.drain(..fix.taken);
         if fix.taken > 0 {
             self.followed.extend(fix.sightings.iter().map(Target::of));

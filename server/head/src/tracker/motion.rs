@@ -15,7 +15,7 @@ pub struct Motion {
     last: Option<(i64, Pose)>,
     velocity_m_s: Vector3<f64>,
     /// In the head's frame.
-    turning_rad_s: Vector3<f64>,
+    pub turning_rad_s: Vector3<f64>,
     gyro_bias_rad_s: Vector3<f64>,
     learnt_s: f64,
     /// How much worse the gyro has lately predicted than a steady turn; positive if its clock or axes are wrong.

@@ -13,7 +13,7 @@ use crate::bundle::{Bundle, Scope};
 use crate::locate::{Locator, Tie};
 use crate::map::{Keyframe, Map, Sighting, distance_m};
 use crate::pairs::describe;
-use crate::patch::{Feature, finest_level};
+use crate::patch::{Descriptor, Feature, finest_level};
 use crate::settings::{FITTING, FOLLOWING, KEYFRAMES, MATCHING, RECALL};
 
 /// A frame that asks where it is.
@@ -39,7 +39,7 @@ impl<'a> Query<'a> {
 
     /// The pose among `landmarks`, by their patches from a guess.
     fn confirm(&self, map: &Map, landmarks: &[u32], guess: &Pose) -> Option<Fix> {
-        let usable = landmarks.iter().filter(|&&id| map.landmark(id).shape.nearness_sigma < KEYFRAMES.known_nearness);
+        let usable = landmarks.iter().filter(|&&id| map.landmark(id).has_range());
         let cameras = 0..map.rig.cameras.len() as u8;
         let targets = usable.flat_map(|&landmark| cameras.clone().map(move |camera| Target { landmark, camera }));
         let mut fix = follow(map, self.frame, &Target::shuffled(targets), &[*guess], FOLLOWING.patches_a_frame[1])?;
@@ -49,16 +49,21 @@ impl<'a> Query<'a> {
 
     /// The likeliest first.
     fn ties(&self, map: &Map, landmarks: &[u32]) -> Vec<Tie> {
+        let described = landmarks
+            .iter()
+            .filter(|&&id| map.landmark(id).has_range())
+            .filter_map(|&id| Some((id, map.landmark(id).look.as_ref()?.descriptor?)));
+        let described: Vec<(u32, Descriptor)> = described.collect();
+        if described.len() < RECALL.least_sightings {
+            return Vec::new();
+        }
         let features = self.features.get_or_init(|| describe(&map.rig, self.frame, MATCHING.cells));
-        let ties = landmarks.par_iter().flat_map_iter(|&id| {
-            let landmark = map.landmark(id);
-            let known = landmark.shape.nearness_sigma < KEYFRAMES.known_nearness;
-            let descriptor = landmark.look.as_ref().and_then(|look| look.descriptor).filter(|_| known);
+        let ties = described.par_iter().flat_map_iter(|&(id, descriptor)| {
             map.rig.cameras.iter().zip(features).enumerate().filter_map(move |(index, (camera, features))| {
-                let (feature, bits) = descriptor?.best_match(features)?;
+                let (feature, bits) = descriptor.best_match(features)?;
                 let covariance = Matrix2::identity() * (MATCHING.sigma_px * (1 << finest_level(camera)) as f32).powi(2);
                 let sighting = Sighting::new(id, index, &camera.lens, &features[feature].pixel, &covariance)?;
-                Some((bits, Tie::exact(sighting, landmark.shape.place)))
+                Some((bits, Tie::exact(sighting, map.landmark(id).shape.place)))
             })
         });
         let mut ties: Vec<(u32, Tie)> = ties.collect();
@@ -67,21 +72,32 @@ impl<'a> Query<'a> {
     }
 }
 
-/// Joins another segment or closes a loop, if the newest keyframe, which is its segment's `age`th, shows an earlier
-/// place. It is the old part of the map that moves, so the poses given out do not jump.
-pub fn reconnect(map: &mut Map, frame: &RigFrame, age: usize) {
-    let (query, due) = (Query::new(frame), age.is_multiple_of(RECALL.every));
-    if due || age < RECALL.every {
-        join(map, &query, age.min(RECALL.every) + (age / RECALL.every).max(1) - 2);
+/// Joins another segment or closes a loop, if the newest keyframe shows an earlier place. It is the old part of the map
+/// that moves, so the poses given out do not jump.
+pub fn reconnect(map: &mut Map, frame: &RigFrame, attempts: &mut Attempts) {
+    let query = Query::new(frame);
+    let due = attempts.made < RECALL.eager || (frame.stamp_ns - attempts.last_ns) as f64 / 1e9 >= RECALL.interval_s;
+    if due {
+        join(map, &query, attempts.made);
+        *attempts = Attempts { made: attempts.made + 1, last_ns: frame.stamp_ns };
     }
     close_loop(map, &query, due);
+}
+
+/// A segment's attempts with descriptors, which cost too much for every keyframe.
+#[derive(Clone, Copy, Default)]
+pub struct Attempts {
+    made: usize,
+    last_ns: i64,
 }
 
 /// Each attempt takes another stretch of the other segments, the latest first.
 fn join(map: &mut Map, query: &Query, attempt: usize) -> Option<()> {
     let &Keyframe { world_from_head, segment, .. } = map.keyframes.last()?;
-    let others: Vec<usize> =
-        (0..map.keyframes.len()).rev().filter(|&index| map.keyframes[index].segment != segment).collect();
+    let others: Vec<usize> = (0..map.keyframes.len())
+        .rev()
+        .filter(|&index| map.keyframes[index].segment != segment && map.keyframes[index].has_scale())
+        .collect();
     let runs = others.chunk_by(|&a, &b| map.keyframes[a].segment == map.keyframes[b].segment);
     let stretches: Vec<&[usize]> = runs.flat_map(|run| run.chunks(RECALL.stretch)).collect();
     let stretch = stretches[attempt.checked_rem(stretches.len())?];

@@ -7,7 +7,7 @@ use shared::rig::Camera;
 use vision::image::RigFrame;
 
 use crate::map::{Landmark, Look, Map, Place, SCALES, Shape, Sighting};
-use crate::patch::{Descriptor, Footprint, NODES, SIDE, Template, detect, finest_level};
+use crate::patch::{Descriptor, Footprint, NODES, Template, detect, finest_level};
 use crate::search::View;
 use crate::settings::{FITTING, KEYFRAMES};
 
@@ -47,7 +47,7 @@ impl Cells {
 }
 
 fn cell_px(camera: &Camera) -> usize {
-    (camera.size_px[0] as usize * camera.size_px[1] as usize / KEYFRAMES.cells).isqrt().max(SIDE)
+    (camera.size_px[0] as usize * camera.size_px[1] as usize / KEYFRAMES.cells).isqrt().max(KEYFRAMES.least_cell_px)
 }
 
 /// Tries up to `most` corners of each camera as landmarks of the newest keyframe.
@@ -106,6 +106,5 @@ fn sprout(view: &View, views: &[View], pixel: &Pixel, anchor: u32) -> Option<(La
     others.sort_by(|a, b| baseline_m(a).total_cmp(&baseline_m(b)));
     sightings.extend(others.iter().filter_map(|other| other.sighting(0, &other.survey(&mut shape, &look, 1)?)));
     let rgb = view.image.rgb_at(pixel.x as f32, pixel.y as f32).map(|value| (value * 255.0).round() as u8);
-    let look = Some(Box::new(look));
-    Some((Landmark { shape, look, rgb, anchor, seen: Vec::new(), misses: 0, confirmed: false, trust: 1.0 }, sightings))
+    Some((Landmark::new(shape, Some(Box::new(look)), rgb, anchor, view.index as u8), sightings))
 }

@@ -1,0 +1,71 @@
+//! Asking an adjusted bundle "what if", without changing it.
+
+use nalgebra::{Matrix2x3, Matrix2x6, Vector3, Vector6};
+use rayon::prelude::*;
+
+use super::Bundle;
+use super::reduced::Reduced;
+use crate::settings::CALIBRATION;
+
+/// One sighting, as a [`Suspect`] is shown it.
+pub struct Seen<'a> {
+    pub keyframe: usize,
+    pub camera: usize,
+    /// In the camera's frame, of unit length.
+    pub bearing: Vector3<f64>,
+    pub across: Matrix2x3<f64>,
+    pub by_pose: &'a Matrix2x6<f64>,
+}
+
+/// Three more unknowns for each free camera: a residual's derivative by them, in units of about their largest value.
+pub type Suspect<'a> = &'a (dyn Fn(&Seen) -> Option<Matrix2x3<f64>> + Sync);
+
+pub struct Probe<'a> {
+    bundle: &'a Bundle,
+    reduced: Reduced,
+}
+
+pub struct Change {
+    /// Of each of the map's keyframes.
+    pub shifts: Vec<Vector3<f64>>,
+    /// For each of the rig's cameras, its turn and then the suspect's unknowns.
+    pub cameras: Vec<Vector6<f64>>,
+}
+
+impl Bundle {
+    pub fn probe(&self, suspect: Option<Suspect>) -> Probe<'_> {
+        Probe { bundle: self, reduced: Reduced::new(self, &self.state, suspect) }
+    }
+}
+
+impl Probe<'_> {
+    /// The change that would fit best, and the share of the cost that it would remove.
+    pub fn best(&self) -> (Change, f64) {
+        let step = self.reduced.step();
+        (self.change(&step.blocks), step.gain / self.reduced.cost)
+    }
+
+    /// Errors that the fit might well have: the changes that follow from giving each landmark's pull a random sign.
+    /// Whatever a track's sightings have in common is kept that way, which a covariance would average away.
+    pub fn plausible_errors(&self) -> Vec<Change> {
+        (0..CALIBRATION.draws).into_par_iter().map(|seed| self.change(&self.reduced.resampled(seed))).collect()
+    }
+
+    fn change(&self, blocks: &[Vector6<f64>]) -> Change {
+        let Bundle { scope, keyframes, state, .. } = self.bundle;
+        let mut change = Change {
+            shifts: vec![Vector3::zeros(); keyframes.iter().max().map_or(0, |last| last + 1)],
+            cameras: vec![Vector6::zeros(); state.mounts.len()],
+        };
+        let (of_keyframes, of_cameras) = blocks.split_at(scope.keyframes.len());
+        keyframes.iter().zip(of_keyframes).for_each(|(&keyframe, block)| change.shifts[keyframe] = block.xyz());
+        scope.cameras.iter().zip(of_cameras).for_each(|(&camera, block)| change.cameras[camera] = *block);
+        change
+    }
+}
+
+/// Whether `found` stands clear of what `of` makes of plausible errors.
+pub fn is_certain(found: &Vector3<f64>, errors: &[Change], of: impl Fn(&Change) -> Vector3<f64>) -> bool {
+    let sigma = vision::statistics::root_mean_square(errors.iter().map(|error| of(error).dot(&found.normalize())));
+    sigma.is_some_and(|sigma| found.norm() > CALIBRATION.least_sigmas * sigma)
+}

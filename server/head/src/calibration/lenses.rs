@@ -1,0 +1,29 @@
+//! What freeing each lens's centre and focal length would do. Another unit's calibration shows here.
+
+use nalgebra::{Matrix2x3, Vector2};
+use shared::lens::Pixel;
+
+use crate::bundle::{Change, Seen};
+use crate::map::Map;
+
+pub struct Misfit {
+    /// Its shifts are the best guess at the error that the calibration leaves in the path.
+    pub change: Change,
+    /// The share of the map's misses that the change would explain.
+    pub explained: f64,
+}
+
+pub fn misfit(map: &Map) -> Misfit {
+    /// As a share of the focal length.
+    const LARGEST: f64 = 0.02;
+    let by_lens = |seen: &Seen| {
+        let lens = &map.rig.cameras[seen.camera].lens;
+        let (pixel, jacobian) = lens.project_with_jacobian(&seen.bearing)?;
+        let by_pixel = seen.across * jacobian.transpose() * (jacobian * jacobian.transpose()).try_inverse()?;
+        let outward = pixel - Pixel::from(lens.intrinsics().centre_px);
+        let moves = [Vector2::x() * lens.px_per_rad(), Vector2::y() * lens.px_per_rad(), outward];
+        Some(by_pixel * Matrix2x3::from_columns(&moves) * LARGEST)
+    };
+    let (change, explained) = super::unfastened(map).probe(Some(&by_lens)).best();
+    Misfit { change, explained }
+}

@@ -1,0 +1,143 @@
+//! The IMU, the calibration and the stated error.
+
+pub struct Inertial {
+    /// The quietest IMU that is assumed, in rad/s/√Hz and m/s²/√Hz. The data decide how much noisier it is.
+    pub gyro_noise: f64,
+    pub accel_noise: f64,
+    /// How fast the biases wander, in rad/s²/√Hz and m/s³/√Hz.
+    pub gyro_walk: f64,
+    pub accel_walk: f64,
+    /// Usual biases of a consumer IMU, in rad/s and m/s².
+    pub gyro_bias: f64,
+    pub accel_bias: f64,
+    /// Samples further apart leave a hole that nothing is integrated across.
+    pub longest_step_s: f64,
+    /// The clock is searched this far either way.
+    pub widest_offset_s: f64,
+    /// An offset that is known less well is not reported.
+    pub known_offset_s: f64,
+    /// Over this long, a consumer IMU held at both ends stays within millimetres.
+    pub longest_bridge_s: f64,
+    /// A gyro that leaves this share of the turning unexplained has wrong axes, units or stamps.
+    pub most_unexplained: f64,
+    /// Slower turning says nothing about the gyro, in rad/s.
+    pub least_turning: f64,
+    /// Gentler motion says nothing about scale, in m/s².
+    pub least_acceleration: f64,
+}
+
+pub const INERTIAL: Inertial = Inertial {
+    gyro_noise: 1.5e-4,
+    accel_noise: 2e-3,
+    gyro_walk: 2e-5,
+    accel_walk: 5e-4,
+    gyro_bias: 0.1,
+    accel_bias: 0.1,
+    longest_step_s: 0.06,
+    widest_offset_s: 1.0,
+    known_offset_s: 1e-3,
+    longest_bridge_s: 1.5,
+    most_unexplained: 0.4,
+    least_turning: 0.1,
+    least_acceleration: 0.15,
+};
+
+pub struct Calibration {
+    /// Resampled solutions that a standard deviation is taken from.
+    pub draws: u64,
+    /// Nothing is corrected that is not this many standard deviations large.
+    pub least_sigmas: f64,
+    /// Smaller turns are within what a good calibration leaves.
+    pub least_turn_deg: f64,
+    /// Shorter ones are what a codec's lag or a lens that is slightly off can feign.
+    pub least_delay_s: f64,
+    pub least_readout_s: f64,
+    pub least_brisk_keyframes: usize,
+    /// The share of the map's misses that a timing must explain.
+    pub least_explained: f64,
+    pub timing_rounds: usize,
+    /// The part of the median miss that other lenses would explain, at which a calibration is doubted and refused.
+    /// Careful calibrations of real rigs leave under half of the first.
+    pub lens_misfit_px: [f64; 2],
+    /// It is also doubted if they would explain this share of the misses and move the path by this much.
+    pub lens_share: f64,
+    pub lens_shift_m: f64,
+    /// An accelerometer's own error of scale.
+    pub felt_scale_error: f64,
+    /// The disagreement with it about scale at which a calibration is doubted and refused.
+    pub scale_misfit: [f64; 2],
+}
+
+pub const CALIBRATION: Calibration = Calibration {
+    draws: 6,
+    least_sigmas: 5.0,
+    least_turn_deg: 0.03,
+    least_delay_s: 1e-3,
+    least_readout_s: 3e-3,
+    least_brisk_keyframes: 5,
+    least_explained: 0.03,
+    timing_rounds: 3,
+    lens_misfit_px: [0.13, 0.6],
+    lens_share: 0.08,
+    lens_shift_m: 0.0015,
+    felt_scale_error: 0.015,
+    scale_misfit: [0.03, 0.1],
+};
+
+pub struct Audit {
+    /// Corners are described in about this many cells of a picture.
+    pub cells: usize,
+    /// A match is kept if more than half of this many of its neighbours come with it.
+    pub neighbours: usize,
+    /// Between two cameras at one instant.
+    pub least_matches: usize,
+    /// So many matches show a shared view whatever the calibration says; no more than this are used.
+    pub beyond_lookalikes: usize,
+    /// A point that two cameras see from further apart would not be matched.
+    pub most_parallax_rad: f64,
+    /// The most that a bump turns a camera by.
+    pub largest_turn_rad: f64,
+    /// Of a camera's matches, a calibration that fits explains about 0.8.
+    pub least_share: f64,
+    /// How many times more matches one explanation must account for than another.
+    pub clear_lead: f64,
+    /// The gyro is consulted over turns that are short enough, and large enough, for its bias not to matter.
+    pub longest_turn_s: f64,
+    pub least_turn_rad: f64,
+    /// As a share of the turn; travel and bias account for up to this.
+    pub most_gyro_miss: f64,
+    /// The distance between a rig's furthest cameras.
+    pub rig_width_m: [f64; 2],
+    /// A smaller number might as well be centimetres.
+    pub least_width_mm: f64,
+}
+
+pub const AUDIT: Audit = Audit {
+    cells: 4000,
+    neighbours: 10,
+    least_matches: 12,
+    beyond_lookalikes: 100,
+    most_parallax_rad: 1.2,
+    largest_turn_rad: 0.07,
+    least_share: 0.45,
+    clear_lead: 1.25,
+    longest_turn_s: 0.5,
+    least_turn_rad: 0.03,
+    most_gyro_miss: 0.5,
+    rig_width_m: [0.005, 2.0],
+    least_width_mm: 30.0,
+};
+
+/// How `sigma_mm` is made up.
+pub struct Doubt {
+    /// Resampling misses the errors that neighbouring landmarks share; it is multiplied by this.
+    pub resampled: f64,
+    /// A codec's errors last for many frames, so this share of a frame's own error is not averaged away.
+    pub lasting: f64,
+    /// Of a frame's own error, what is added for the rest of a rolling shutter's.
+    pub rolling: f64,
+    /// A larger median gets a warning, in millimetres.
+    pub notable_mm: f32,
+}
+
+pub const DOUBT: Doubt = Doubt { resampled: 1.5, lasting: 0.5, rolling: 2.0, notable_mm: 3.0 };
