@@ -8,6 +8,7 @@ mod hands;
 mod viewer;
 mod formats;
 mod lenses;
+mod head;
 
 use crate::context::Bench;
 
@@ -17,6 +18,7 @@ type Section = fn(&mut Bench) -> anyhow::Result<()>;
 pub const ALL: &[(&str, Section)] = &[
     ("accuracy", accuracy::run),
     ("hands", hands::run),
+    ("head", head::run),
     ("export", export::run),
     ("evaluate", evaluate::run),
     ("depth", depth::run),
