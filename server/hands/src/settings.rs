@@ -26,6 +26,8 @@ pub struct Following {
     /// Cameras that should agree on a hand, and the most that are asked.
     pub views: usize,
     pub most_views: usize,
+    /// Someone else's hand is followed only so that it is not taken for the wearer's, and needs fewer.
+    pub others_views: usize,
     /// Cameras closer than this are one viewpoint, unless the whole rig is that small.
     pub least_baseline_m: f64,
     /// A camera that shows fewer of the 21 is not asked.
@@ -61,11 +63,17 @@ pub struct Following {
     pub samples_to_change_side: usize,
     /// A shorter trail is a flicker of the detector.
     pub least_samples: usize,
-    /// The forearm is measured on this many first samples, and then on one in this many.
-    pub forearm_every: usize,
+    /// A trail's forearm is measured, and its range checked, on this many first samples and then on one in this many.
+    pub checkup_every: usize,
     /// The windows that the fit reads: room around the landmarks, and their largest side.
     pub window_margin_m: f64,
     pub most_window_px: usize,
+}
+
+impl Following {
+    pub(crate) fn is_checkup(&self, position: usize) -> bool {
+        position < self.checkup_every || position.is_multiple_of(self.checkup_every)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -106,7 +114,8 @@ pub struct Terms {
     pub pose_m: f64,
     /// Of one wearer's landmark from its usual place.
     pub offset_mm: f64,
-    /// About how many knots of a clip have errors of their own.
+    /// A hand's errors take about this long to change, and however long the clip, only this many knots' are their own.
+    pub fresh_errors_s: f64,
     pub independent_knots: f64,
     pub edge_m: f64,
     pub depth_m: f64,
@@ -148,6 +157,7 @@ impl Default for Settings {
                 rate_hz: 10.0,
                 views: 2,
                 most_views: 3,
+                others_views: 1,
                 least_baseline_m: 0.03,
                 least_landmarks_in_view: 8,
                 framings: [
@@ -172,7 +182,7 @@ impl Default for Settings {
                 patience_s: 0.45,
                 samples_to_change_side: 4,
                 least_samples: 3,
-                forearm_every: 6,
+                checkup_every: 6,
                 window_margin_m: 0.03,
                 most_window_px: 256,
             },
@@ -193,17 +203,18 @@ impl Default for Settings {
                 most_depth_spread_m: 0.008,
             },
             terms: Terms {
-                reprojection_boxes: 0.05,
-                pose_m: 0.008,
-                offset_mm: 1.5,
-                independent_knots: 15.0,
+                reprojection_boxes: 0.02,
+                pose_m: 0.012,
+                offset_mm: 2.5,
+                fresh_errors_s: 0.4,
+                independent_knots: 20.0,
                 edge_m: 0.0009,
                 depth_m: 0.002,
-                silhouette_weight: 0.8,
-                texture_weight: 0.2,
+                silhouette_weight: 0.5,
+                texture_weight: 0.15,
                 wrist_weight: 0.3,
                 hidden_weight: 0.15,
-                depth_weight: 0.4,
+                depth_weight: 0.25,
                 smooth_m_s2: 1.0,
                 smooth_turn_rad_s2: 8.0,
                 smooth_fingers_rad_s2: 12.0,

@@ -60,9 +60,8 @@ impl Fitter<'_> {
     pub fn fit(&self, knots: &[Knot], progress: &Progress) -> Result<(DVector<f64>, Vec<Fitted>), Finding> {
         let schedule = &self.pixels.settings.schedule;
         let mut surfaces: Vec<Surface> = knots.iter().map(|_| Surface::default()).collect();
-        let stride = knots.len().div_ceil(SHAPE_KNOTS).max(1);
-        let spread: Vec<Knot> = knots.iter().step_by(stride).cloned().collect();
-        let spread_surfaces: Vec<&Surface> = surfaces.iter().step_by(stride).collect();
+        let (spread, spread_surfaces): (Vec<Knot>, Vec<&Surface>) =
+            for_shape(knots).map(|knot| (knots[knot].clone(), &surfaces[knot])).unzip();
         progress(0.0)?;
         let (wearer, _) = self.solve(&spread, &spread_surfaces, None, &schedule.shape_reaches_m)?;
 
@@ -141,6 +140,16 @@ impl Fitter<'_> {
         knot.weigh(node, &[], &self.pixels.settings.terms);
         Ok((grip, study))
     }
+}
+
+/// The knots that the wearer's shape is learned on. To one camera, a small hand near it and a large one far away look
+/// the same, so knots with one view count only while enough others fix the size.
+fn for_shape(knots: &[Knot]) -> impl Iterator<Item = usize> {
+    let is_ranged = |knot: &usize| knots[*knot].admitted.sightings.len() > 1;
+    let size_is_fixed = 3 * (0..knots.len()).filter(is_ranged).count() >= knots.len();
+    let usable: Vec<usize> = (0..knots.len()).filter(|knot| size_is_fixed || is_ranged(knot)).collect();
+    let stride = usable.len().div_ceil(SHAPE_KNOTS).max(1);
+    usable.into_iter().step_by(stride)
 }
 
 /// For each piece, the knots that it gives and those that it solves.

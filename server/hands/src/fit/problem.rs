@@ -72,7 +72,11 @@ impl<'a> Fit<'a> {
     /// The weight of each of the wearer's unknowns toward zero. Errors repeat from node to node, so more nodes
     /// are not that much more evidence, and the prior grows with them.
     fn wearer_weights(&self, count: usize) -> DVector<f64> {
-        let repeats = (self.nodes.len() as f64 / self.terms.independent_knots).max(1.0);
+        let seen_s: f64 =
+            self.nodes.chunk_by(|a, b| a.run == b.run).map(|run| run[run.len() - 1].time_s - run[0].time_s).sum();
+        let repeats = (self.nodes.len() as f64
+            / (seen_s / self.terms.fresh_errors_s).clamp(1.0, self.terms.independent_knots))
+        .max(1.0);
         let shapes = self.hands[0].shape_count();
         DVector::from_fn(count, |index, _| repeats * if index < shapes { 1.0 } else { self.terms.offset_mm.powi(-2) })
     }

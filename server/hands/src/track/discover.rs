@@ -115,7 +115,9 @@ impl Tracker<'_> {
                 continue;
             };
             let then = Instant { frame: &frame, world_from_head: self.world_from_head[index] };
-            let Some((sample, _)) = self.follower().follow(trail, then)? else { continue };
+            let Some((sample, _)) = self.follower().follow(trail, then, clip.settings.following.views)? else {
+                continue;
+            };
             let recently_ended = self.ended.iter().rev().take_while(|other| other.last().frame >= index);
             if self.live.iter().map(|live| &live.trail).chain(recently_ended).any(|other| self.has(other, &sample)) {
                 return Ok(Some(sample));

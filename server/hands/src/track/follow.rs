@@ -36,18 +36,26 @@ pub fn surprise(found: &Joints, expected: &Joints, rig: &shared::rig::Rig) -> f6
 }
 
 impl Follower<'_> {
-    /// The trail's hand at this instant, and its [`surprise`].
-    pub fn follow(&self, trail: &Trail, now: Instant) -> Result<Option<(Sample, f64)>, Finding> {
+    /// The trail's hand at this instant, and its [`surprise`]. It is enough that `views` cameras agree on it.
+    pub fn follow(&self, trail: &Trail, now: Instant, views: usize) -> Result<Option<(Sample, f64)>, Finding> {
         let (rig, settings) = (self.observer.rig, self.observer.settings);
-        let keeping_speed = trail.predicted(now.frame.index).map(|point| now.world_from_head.inverse() * point);
+        let keeping_speed =
+            trail.predicted(now.frame.index, rig.centre()).map(|point| now.world_from_head.inverse() * point);
         let with_the_head = trail.last().observation.landmarks;
         let lost = now.frame.index.abs_diff(trail.last().frame) > self.step;
         let differs = surprise(&with_the_head, &keeping_speed, rig) > settings.calm_surprise;
         for landmarks in std::iter::once(keeping_speed).chain(differs.then_some(with_the_head)) {
             let size_m = trail.size_m().unwrap_or(settings.usual_size_m);
-            let found = self
-                .observer
-                .observe(now.frame, &Expectation { landmarks, size_m, side: trail.side(), turn: trail.0.len() })?;
+            let found = self.observer.observe(
+                now.frame,
+                &Expectation {
+                    landmarks,
+                    size_m,
+                    side: trail.side(),
+                    turn: trail.0.len(),
+                    views: if lost { settings.views } else { views },
+                },
+            )?;
             let Some(observation) = found else { continue };
             let surprise = surprise(&observation.landmarks, &landmarks, rig);
             // After a gap, one camera's word is not enough: it may be on another hand, or on none.
@@ -69,7 +77,8 @@ impl Follower<'_> {
             return Ok(None);
         }
         let landmarks = lift::from_one(&first, rig, settings.usual_size_m);
-        let expected = Expectation { landmarks, size_m: settings.usual_size_m, side: None, turn: 0 };
+        let expected =
+            Expectation { landmarks, size_m: settings.usual_size_m, side: None, turn: 0, views: settings.views };
         let Some(observation) = self.observer.observe(now.frame, &expected)? else { return Ok(None) };
         let needed = self.views_owed(now.frame, &observation.landmarks);
         let sure = observation.sightings.iter().filter(|sighting| sighting.presence >= settings.new_presence).count();
@@ -92,13 +101,16 @@ impl Follower<'_> {
             self.spool.keep(window, &window.cut(rig, image))
         });
         let views: Vec<_> = views.map(|(camera, image)| (&rig.cameras[camera], image)).collect();
-        let wanted = position < settings.forearm_every || position.is_multiple_of(settings.forearm_every);
         Ok(Sample {
             frame: now.frame.index,
             world_from_head: now.world_from_head,
             views_owed: self.views_owed(now.frame, &observation.landmarks),
             windows: windows.collect::<Result<Vec<Spooled>, _>>()?,
-            forearm: if wanted { forearm::direction(&views, &observation.landmarks, &models.matcher)? } else { None },
+            forearm: if settings.is_checkup(position) {
+                forearm::direction(&views, &observation.landmarks, &models.matcher)?
+            } else {
+                None
+            },
             observation,
         })
     }

@@ -146,8 +146,17 @@ impl<'a> Tracker<'a> {
     fn follow_all(&mut self, now: Instant, on_step: bool) -> Result<(), Finding> {
         let (follower, settings) = (self.follower(), &self.clip.settings.following);
         let due = |live: &Live| on_step || live.hurried && live.side.is_some();
-        let steps =
-            self.live.par_iter().map(|live| if due(live) { follower.follow(&live.trail, now) } else { Ok(None) });
+        let views = |live: &Live| {
+            if live.side.is_some() || settings.is_checkup(live.trail.0.len()) {
+                settings.views
+            } else {
+                settings.others_views
+            }
+        };
+        let steps = self
+            .live
+            .par_iter()
+            .map(|live| if due(live) { follower.follow(&live.trail, now, views(live)) } else { Ok(None) });
         let mut found = steps.collect::<Result<Vec<_>, _>>()?;
         self.drop_doubles(&mut found);
         for (Live { mut trail, .. }, found) in std::mem::take(&mut self.live).into_iter().zip(found) {

@@ -27,6 +27,8 @@ pub struct Expectation {
     pub side: Option<Side>,
     /// Counts the looks at this hand.
     pub turn: usize,
+    /// No more cameras are asked once this many agree.
+    pub views: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -107,7 +109,7 @@ impl Observer<'_> {
             }
             sightings.push(sighting);
             let sure = sightings.iter().filter(|sighting| self.is_sure(sighting, expected.side)).count();
-            if sure >= self.settings.views && self.agreed(&sightings, &expected).is_some() {
+            if sure >= expected.views && (sightings.len() == 1 || self.agreed(&sightings, &expected).is_some()) {
                 break;
             }
         }

@@ -1,6 +1,6 @@
 //! One hand through time.
 
-use nalgebra::Vector3;
+use nalgebra::{Point3, Vector3};
 use shared::hand::{Joints, Side};
 use shared::pose::Pose;
 use vision::statistics::{mean, median};
@@ -75,14 +75,21 @@ impl Trail {
             .find(|&side| self.recent().iter().map(|sample| sample.likeness(side) - 0.5).sum::<f64>() > CLEAR_VOTES)
     }
 
-    /// Where the hand will be in the world if it keeps most of its speed.
-    pub fn predicted(&self, frame: usize) -> Joints {
+    /// Where the hand will be in the world if it keeps most of its speed. One camera's range is too unsteady to
+    /// give a speed toward `eye`, which is in the head's frame.
+    pub fn predicted(&self, frame: usize, eye: Point3<f64>) -> Joints {
         const KEPT: f64 = 0.8;
-        const MOST_STEPS: f64 = 2.0;
-        let (last, before) = (self.last(), &self.0[self.0.len().saturating_sub(2)]);
-        let steps = frame.abs_diff(last.frame) as f64 / last.frame.abs_diff(before.frame).max(1) as f64;
-        let step = sighting::centre(&last.in_world()) - sighting::centre(&before.in_world());
-        last.in_world().map(|point| point + step * KEPT * steps.min(MOST_STEPS))
+        let (last, ahead) = (self.last(), frame.abs_diff(self.last().frame));
+        let before = self.0.iter().rev().take(3).find(|sample| sample.frame.abs_diff(last.frame) >= ahead);
+        let before = before.unwrap_or(&self.0[self.0.len().saturating_sub(2)]);
+        let middle = sighting::centre(&last.in_world());
+        let mut step = middle - sighting::centre(&before.in_world());
+        if last.size_m().and(before.size_m()).is_none() {
+            let sight = (middle - last.world_from_head * eye).normalize();
+            step -= sight * sight.dot(&step);
+        }
+        let steps = (ahead as f64 / last.frame.abs_diff(before.frame).max(1) as f64).min(1.5);
+        last.in_world().map(|point| point + step * KEPT * steps)
     }
 
     /// Takes off the last `count` samples if they all look like the other side than those before: the crop has

@@ -4,11 +4,11 @@ mod accuracy;
 mod depth;
 mod evaluate;
 mod export;
-mod hands;
-mod viewer;
 mod formats;
-mod lenses;
+mod hands;
 mod head;
+mod lenses;
+mod viewer;
 
 use crate::context::Bench;
 

@@ -1,5 +1,6 @@
 //! Real hands, in recordings that are not from a rig like ours, so each takes only the stages that it can.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::Path;
 use std::process::Command;
@@ -9,7 +10,7 @@ use episode::Episode;
 use evaluate::Truth;
 use hands::settings::Settings;
 use hands::{Clip, Followed, Models, Trail};
-use nalgebra::Vector3;
+use nalgebra::{Vector2, Vector3};
 use recording::{Recording, RigFrame};
 use shared::episode::{Frame, HeadSample, State};
 use shared::hand::{Joints, Side, joint};
@@ -28,7 +29,9 @@ pub fn two_fixed_cameras(bench: &mut Bench, models: &Models, settings: &Settings
     /// By the case's notes, the first camera does not show the hand before this.
     const FIRST_SHOWN: usize = 18;
     let recording = Recording::open(&bench.case(CASE).join("recording"), &Default::default())?;
-    let clip = Clip::new(&recording.rig, &recording.stamps_ns, models, settings);
+    let mut settings = settings.clone();
+    settings.following.others_views = settings.following.views;
+    let clip = Clip::new(&recording.rig, &recording.stamps_ns, models, &settings);
     let followed = super::follow_recording(clip, &recording, &|_| looking_down(40.0))?.without_ownership();
     let head = HeadSample {
         world_from_head: Pose::identity(),
@@ -55,16 +58,18 @@ pub fn two_fixed_cameras(bench: &mut Bench, models: &Models, settings: &Settings
     Ok(())
 }
 
-/// One camera gives no range, so this is finding and following only.
+/// One camera gives no range, so this is finding and following only. A trail's side is what the network makes of it.
 pub fn one_worn_camera(bench: &mut Bench, models: &Models, settings: &Settings) -> anyhow::Result<()> {
     let rig = pinhole([1920, 1080], 736.6339);
-    let (mut in_view, mut boxed, mut side_changes) = (0, 0, 0);
+    let (mut in_view, mut boxed, mut rightly_sided, mut side_changes) = (0.0, 0.0, 0.0, 0.0);
     for name in ["add_remove_lid-0", "assemble_disassemble_furniture_bench_stool-14", "basic_pick_and_place-0"] {
         let (folder, number) = (bench.case("real/egodex").join(name), name.rsplit('-').next().unwrap_or_default());
         let truth = Truth::read(&folder.join("truth"), 0.0)?;
         let world_from_head = |frame: usize| truth.head.values[frame].unwrap_or_default();
         let (followed, step) =
             follow_file(&folder.join(format!("{number}.mp4")), &rig, models, settings, &world_from_head)?;
+        // For each trail, the sides of the reference's hands that it alone held.
+        let mut held = vec![BTreeSet::new(); followed.trails().len()];
         for (side, track) in Side::BOTH.into_iter().zip(truth.hands.iter().flatten()) {
             for (time_s, hand) in track.times_s.iter().zip(&track.values) {
                 let frame = (time_s * 30.0).round() as usize;
@@ -77,25 +82,26 @@ pub fn one_worn_camera(bench: &mut Bench, models: &Models, settings: &Settings) 
                 else {
                     continue;
                 };
-                let ours =
-                    followed.trails().iter().filter(|(_, own)| *own == Some(side)).flat_map(|(trail, _)| &trail.0);
-                in_view += 1;
-                boxed += i32::from(
-                    ours.filter(|sample| sample.frame == frame)
-                        .any(|sample| Area::of(&rig, &sample.observation.landmarks).holds(&knuckle)),
-                );
+                let holds = |trail: &Trail| {
+                    trail.at(frame).is_some_and(|sample| {
+                        sample.frame == frame && Area::of(&rig, &sample.observation.landmarks).holds(&knuckle)
+                    })
+                };
+                let holders: Vec<usize> = (0..held.len()).filter(|&trail| holds(&followed.trails()[trail].0)).collect();
+                if let [only] = holders[..] {
+                    held[only].insert(side);
+                }
+                in_view += 1.0;
+                boxed += f64::from(!holders.is_empty());
+                rightly_sided +=
+                    f64::from(holders.iter().any(|&trail| followed.trails()[trail].0.side() == Some(side)));
             }
         }
-        let changes_side = |(trail, _): &&(Trail, _)| {
-            Side::BOTH
-                .iter()
-                .all(|&side| trail.0.windows(3).any(|three| three.iter().all(|sample| sample.likeness(side) > 0.5)))
-        };
-        side_changes += followed.trails().iter().filter(changes_side).count();
+        side_changes += held.iter().filter(|sides| sides.len() > 1).count() as f64;
     }
     bench.record(
         "real/egodex",
-        [("boxed", f64::from(boxed) / f64::from(in_view)), ("side_changes", side_changes as f64)],
+        [("boxed", boxed / in_view), ("rightly_sided", rightly_sided / boxed), ("side_changes", side_changes)],
     );
     Ok(())
 }
@@ -185,11 +191,13 @@ fn follow_file(
 struct Area(Pixel, Pixel);
 
 impl Area {
+    /// The landmarks' box, and a tenth of its longer side all round for the flesh.
     fn of(rig: &Rig, landmarks: &Joints) -> Self {
-        let pixels = landmarks.iter().filter_map(|landmark| rig.cameras[0].project(landmark));
-        pixels.fold(Self([f64::INFINITY; 2].into(), [f64::NEG_INFINITY; 2].into()), |area, pixel| {
-            Self(area.0.inf(&pixel), area.1.sup(&pixel))
-        })
+        let pixels = || landmarks.iter().filter_map(|landmark| rig.cameras[0].project(landmark));
+        let [least, most] =
+            [Pixel::inf, Pixel::sup].map(|keep| pixels().reduce(|a, b| keep(&a, &b)).unwrap_or_default());
+        let flesh = Vector2::repeat((most - least).max() / 10.0);
+        Self(least - flesh, most + flesh)
     }
 
     fn middle(&self) -> Pixel {
