@@ -17,8 +17,10 @@ use crate::api;
 use crate::ui::{attempt, toast};
 
 pub const SPEEDS: [f64; 6] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0];
-/// Safari refuses more than a hundred changes of address in half a minute.
+/// Each change of address makes the browser redraw its own bar, and Safari refuses over a hundred in half a minute.
 const ADDRESS_EVERY_MS: u32 = 320;
+/// While playing, the address may trail by this much of the episode.
+const ADDRESS_TRAILS_S: f64 = 2.0;
 
 #[derive(Clone, Copy)]
 pub struct Controls {
@@ -176,19 +178,27 @@ impl Desk {
     }
 
     pub fn keep_in_address(self) {
-        let (written, path) = (RwSignal::new(None), pages::episode(&self.live.id()));
+        let (controls, path) = (self.controls, pages::episode(&self.live.id()));
+        let (written, most_frames) = (RwSignal::new(None::<Address>), ADDRESS_TRAILS_S * self.footage.frame_rate_hz());
+        let is_behind = move || {
+            let (now, slack) = (controls.address(), if controls.playing.get() { most_frames as usize } else { 0 });
+            written
+                .get()
+                .is_none_or(|old| old.frame.abs_diff(now.frame) > slack || Address { frame: now.frame, ..old } != now)
+        };
         work_on(
-            move || Some(self.controls.address()).filter(|address| written.read().as_ref() != Some(address)),
-            async move |address: Address| {
+            move || is_behind().then_some(()),
+            async move |()| {
+                TimeoutFuture::new(ADDRESS_EVERY_MS).await;
                 // The router changes the address and the page at different moments.
                 if location().pathname().is_ok_and(|now| now == path) {
+                    let address = untrack(|| controls.address());
                     let url = format!("{path}?{address}");
                     _ = window()
                         .history()
                         .and_then(|history| history.replace_state_with_url(&history.state()?, "", Some(&url)));
                     written.set(Some(address));
                 }
-                TimeoutFuture::new(ADDRESS_EVERY_MS).await;
             },
         );
     }

@@ -8,7 +8,7 @@ use shared::hand::Side;
 /// As in `1:07.25`, with hours only if there are any.
 pub fn time(seconds: f64, decimals: usize) -> String {
     let unit = 10u64.pow(decimals as u32);
-    let ticks = (seconds * unit as f64 + 1e-6) as u64;
+    let ticks = (seconds * unit as f64).round() as u64;
     let (hours, minutes, whole) = (ticks / unit / 3600, ticks / unit / 60 % 60, ticks / unit % 60);
     let front = if hours > 0 { format!("{hours}:{minutes:02}") } else { minutes.to_string() };
     let fraction = if decimals > 0 { format!(".{:0decimals$}", ticks % unit) } else { String::new() };
@@ -122,10 +122,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn figures_never_round_into_something_untrue() {
+    fn times_carry_and_shares_never_round_to_all_or_none() {
         assert_eq!(
             [time(59.999, 2), time(67.25, 2), time(3725.0, 0), time(0.3, 1)],
-            ["0:59.99", "1:07.25", "1:02:05", "0:00.3"]
+            ["1:00.00", "1:07.25", "1:02:05", "0:00.3"]
         );
         assert_eq!([percent(9999, 10_000), percent(1, 10_000), percent(0, 0)], ["99%", "<1%", "0%"]);
         assert_eq!(coverage(90, 1, 4.26, 100), "About ±4.3 mm; 1 frame bridged, 9 frames missing.");

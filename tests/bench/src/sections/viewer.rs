@@ -56,6 +56,8 @@ fn time(bench: &mut Bench, server: &Server, case: &str, id: &str, frame_count: u
     for _ in 0..SEEKS {
         browser.drag(&[timeline_px(&browser, random.random_range(0..frame_count), frame_count)]);
         browser.wait_until(&format!("{} == document.querySelector('.track').ariaValueNow", e2e::viewer::SHOWN));
+        // As someone would, who looks at each frame before going on.
+        std::thread::sleep(Duration::from_millis(600));
     }
     let seeks_ms: Vec<f64> = serde_json::from_value(browser.run("return meters.seeksMs"))?;
     browser.press(&[e2e::browser::key::HOME]);

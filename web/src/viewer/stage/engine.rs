@@ -93,11 +93,12 @@ impl Engine {
         self.take_picture();
         self.show_arrived();
         if let Some(screen) = &mut self.screen {
-            if self.arrived.is_none() && self.player.has_picture() {
-                screen.pictures.grab(&self.player.video);
-            }
             if self.stale.take() {
                 screen.draw(self.studio);
+            }
+            // After the drawing, so that a slow graphics card holds back the next picture and not the page.
+            if self.arrived.is_none() && self.player.has_picture() {
+                screen.pictures.grab(&self.player.video);
             }
         }
         self.player.steer(self.arrived.is_some());

@@ -99,7 +99,8 @@ impl Painter<'_> {
         program.use_uniform("margin", Vec2::from(cutout.size_px.map(|side| 0.5 / side as f32)));
         program.use_uniform("opacity", opacity);
         program.use_vertex_attribute("corner", &sheet.corners);
-        program.draw_elements(ON_TOP, self.viewport, &sheet.triangles);
+        let blend = if opacity < 1.0 { OVER } else { Blend::Disabled };
+        program.draw_elements(RenderStates { blend, ..ON_TOP }, self.viewport, &sheet.triangles);
     }
 
     /// Only the nearest layer of a translucent surface shows, so its depth goes first.
@@ -115,7 +116,11 @@ impl Painter<'_> {
             program.use_vertex_attribute("place", &places);
             program.use_vertex_attribute("position", &surface.positions);
             program.use_vertex_attribute("normal", &surface.normals);
-            program.draw_elements(RenderStates { write_mask, ..AMONG }, self.viewport, &surface.triangles);
+            program.draw_elements(
+                RenderStates { write_mask, cull: Cull::Back, ..AMONG },
+                self.viewport,
+                &surface.triangles,
+            );
         }
     }
 

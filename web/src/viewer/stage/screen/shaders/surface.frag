@@ -5,9 +5,8 @@ in vec3 to_eye;
 out vec4 result;
 
 void main() {
-    // The inside shows through an open wrist.
-    vec3 normal = faceforward(normalize(outward), -to_eye, outward);
-    float facing = dot(normal, to_eye);
+    vec3 normal = normalize(outward);
+    float facing = max(dot(normal, to_eye), 0.0);
     float lit = max(dot(normal, normalize(to_eye + vec3(0.25, 0.15, 0.9))), 0.0);
     vec3 shade = colour.rgb * (0.36 + 0.26 * facing + 0.44 * lit) + 0.14 * pow(lit, 24.0);
     // A translucent surface is firmer at its outline, which is what a reviewer compares with the picture.
