@@ -1,5 +1,6 @@
 //! The two programs that run until they are stopped: the server, and a worker.
 
+use std::io::Write;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
@@ -48,13 +49,15 @@ pub async fn serve(
         "INSERT INTO settings (name, value) VALUES ('origin', $1) ON CONFLICT (name) DO UPDATE SET value = $1";
     sql!(remember, address.origin()).run(&app.db).await?;
     tracing::info!(address = %listening_on, data = %location.data.display(), "listening");
-    println!("Open this link to sign in:\n\n  {}\n", sign_in_link(&app.db, &address.origin()).await?);
+    let mut greeting =
+        format!("Open this link to sign in:\n\n  {}\n\n", sign_in_link(&app.db, &address.origin()).await?);
     if address.is_loopback() {
-        println!(
-            "It opens on this computer only. To serve the local network, add --listen 0.0.0.0:{}",
-            listening_on.port()
-        );
+        let port = listening_on.port();
+        greeting +=
+            &format!("It opens on this computer only. To serve the local network, add --listen 0.0.0.0:{port}\n");
     }
+    // That nobody reads it is no reason not to serve.
+    let _ = std::io::stdout().write_all(greeting.as_bytes());
 
     let frames = Arc::new(Frames::default());
     let router = http::router(Arc::new(Server {

@@ -4,6 +4,10 @@
 pub mod browser;
 #[cfg(test)]
 mod cli;
+#[cfg(test)]
+mod http;
+#[cfg(test)]
+mod pages;
 pub mod relay;
 pub mod server;
 pub mod take;

@@ -9,6 +9,7 @@ use axum::extract::Request;
 use axum::http::{HeaderValue, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use base64::prelude::{BASE64_STANDARD, Engine};
+use bytes::BytesMut;
 use futures::StreamExt;
 use shared::api::{self, NewFile, NewSubmission, tus};
 use tokio::time::{Instant, timeout, timeout_at};
@@ -130,13 +131,15 @@ pub async fn append(call: Call, (): ()) -> Result<Response> {
 
 async fn receive(mut call: Call, mut offset: u64) -> Result<u64> {
     let mut body = call.take_body().into_data_stream();
+    let mut block = BytesMut::new();
     loop {
-        let mut block = Vec::new();
+        // The same memory each time, with room for the read that ends a block.
+        block.reserve(BLOCK_BYTES + BLOCK_BYTES / 8);
         let more = fill(&mut block, &mut body).await;
         let length = block.len() as u64;
         let stored = async {
             call.admit_again().await?;
-            uploads::append(call.app(), call.id(), offset, block.into()).await
+            uploads::append(call.app(), call.id(), offset, block.split().freeze()).await
         };
         if let Err(error) = stored.await {
             hear_out(&mut body).await;
@@ -160,7 +163,7 @@ async fn hear_out(body: &mut BodyDataStream) {
 }
 
 /// Whether there is more to come.
-async fn fill(block: &mut Vec<u8>, body: &mut BodyDataStream) -> Result<bool> {
+async fn fill(block: &mut BytesMut, body: &mut BodyDataStream) -> Result<bool> {
     let mut deadline = Instant::now() + SILENCE;
     while block.len() < BLOCK_BYTES {
         match timeout_at(deadline, body.next()).await {

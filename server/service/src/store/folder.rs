@@ -74,7 +74,13 @@ impl Folder {
     }
 
     pub async fn delete(&self, folder: &str) -> Result<()> {
-        Ok(unless_missing(tokio::fs::remove_dir_all(self.root.join(folder)).await).map(drop)?)
+        loop {
+            match unless_missing(tokio::fs::remove_dir_all(self.root.join(folder)).await) {
+                // A job that has yet to notice added a file meanwhile.
+                Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty => continue,
+                removed => return Ok(removed.map(drop)?),
+            }
+        }
     }
 }
 

@@ -8,6 +8,7 @@ mod formats;
 mod hands;
 mod head;
 mod lenses;
+mod service;
 mod viewer;
 
 use crate::context::Bench;
@@ -24,4 +25,5 @@ pub const ALL: &[(&str, Section)] = &[
     ("depth", depth::run),
     ("viewer", viewer::run),
     ("formats", formats::run),
+    ("service", service::run),
 ];

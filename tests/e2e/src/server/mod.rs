@@ -54,8 +54,7 @@ impl Server {
         let log = File::options().create(true).append(true).open(self.home.path().join("log"));
         let mut child =
             command.stdout(Stdio::piped()).stderr(log.expect("there is room")).spawn().expect("it is built");
-        // The pipe stays open, since the server has more to print.
-        let lines = BufReader::new(child.stdout.as_mut().expect("it is piped")).lines();
+        let lines = BufReader::new(child.stdout.take().expect("it is piped")).lines();
         let link = lines.map_while(Result::ok).find(|line| line.trim().starts_with("http"));
         self.child = Some(child);
         self.link = link.unwrap_or_else(|| panic!("the server printed no link:\n{}", self.log())).trim().into();

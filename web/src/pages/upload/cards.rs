@@ -22,7 +22,14 @@ pub fn list(outbox: Outbox, submissions: Fetched<Vec<Submission>>) -> AnyView {
     let arrived = Memo::new(move |_| {
         let travelling: Vec<_> =
             outbox.transfers.read().iter().filter_map(|transfer| transfer.submission.get()).collect();
-        submissions.items().into_iter().filter(|each| !travelling.contains(&each.id)).collect::<Vec<_>>()
+        let stale = |each: &Submission| {
+            matches!(each.status, Status::Receiving { .. }) && outbox.settled.read_value().contains(&each.id)
+        };
+        submissions
+            .items()
+            .into_iter()
+            .filter(|each| !travelling.contains(&each.id) && !stale(each))
+            .collect::<Vec<_>>()
     });
     let none = move || outbox.transfers.read().is_empty() && arrived.read().is_empty();
     let section = NodeRef::<leptos::html::Section>::new();

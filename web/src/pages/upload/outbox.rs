@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use shared::api::{NewSubmission, UNNAMED, find_recordings};
+use shared::api::{Id, NewSubmission, UNNAMED, find_recordings};
 use web_sys::File;
 
 use super::transfer::Transfer;
@@ -36,6 +36,8 @@ impl Recording {
 pub struct Outbox {
     picked: RwSignal<Vec<Picked>, LocalStorage>,
     pub transfers: RwSignal<Vec<Transfer>>,
+    /// Submissions that were sent whole or cancelled, which a list from before that still calls unfinished.
+    pub settled: StoredValue<Vec<Id>>,
     /// Fires when the server's list of submissions has changed by our doing.
     pub sent: Trigger,
     /// One recording at a time, so that the first is checked and processed while the others travel.
@@ -50,7 +52,13 @@ impl Outbox {
                 event.prevent_default();
             }
         });
-        Self { picked: RwSignal::new_local(Vec::new()), transfers, sent: Trigger::new(), turn: StoredValue::default() }
+        Self {
+            picked: RwSignal::new_local(Vec::new()),
+            transfers,
+            settled: StoredValue::default(),
+            sent: Trigger::new(),
+            turn: StoredValue::default(),
+        }
     }
 
     /// Files add up, since a phone keeps videos and tables in different places. One of the same path takes the other's place.
@@ -88,6 +96,7 @@ impl Outbox {
     }
 
     pub fn forget(self, transfer: &Transfer) {
+        self.settled.write_value().extend(transfer.submission.get_untracked());
         self.transfers.write().retain(|each| each.key != transfer.key);
         self.sent.notify();
     }

@@ -75,11 +75,15 @@ pub fn drop_target() -> AnyView {
     let hovering = RwSignal::new(false);
     let has_files =
         |event: &DragEvent| event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0));
-    let over = window_event_listener(ev::dragover, move |event| {
+    let welcome = move |event: DragEvent| {
         if has_files(&event) {
             event.prevent_default();
             hovering.set(true);
         }
+    };
+    let (entered, over) = (window_event_listener(ev::dragenter, welcome), window_event_listener(ev::dragover, welcome));
+    let left = window_event_listener(ev::dragleave, move |event| {
+        hovering.set(hovering.get() && event.related_target().is_some())
     });
     let dropped = window_event_listener(ev::drop, move |event| {
         let Some(items) = event.data_transfer().filter(|_| has_files(&event)).map(|data| data.items()) else { return };
@@ -102,9 +106,9 @@ pub fn drop_target() -> AnyView {
             navigate(pages::UPLOAD, Default::default());
         }
     });
-    on_cleanup(move || [over, dropped].into_iter().for_each(|listener| listener.remove()));
+    on_cleanup(move || [entered, over, left, dropped].into_iter().for_each(|listener| listener.remove()));
     view! {
-        <div class="drop-veil" hidden=move || !hovering.get() on:dragleave=move |_| hovering.set(false)>
+        <div class="drop-veil" hidden=move || !hovering.get()>
             <Icon name="upload" />
             <p>"Drop to add"</p>
         </div>
