@@ -69,5 +69,5 @@ fn stroke_px(joints: &[Point; JOINTS], optics: &Optics) -> f32 {
     let on_screen = || joints.iter().filter_map(|joint| optics.pane_px(joint));
     let size_px =
         on_screen().take(1).flat_map(|wrist| on_screen().map(move |joint| (joint - wrist).norm())).fold(0.0, f64::max);
-    (size_px as f32 / 36.0).clamp(1.1, 3.0)
+    (size_px as f32 / 36.0).clamp(1.25, 3.0)
 }

@@ -14,6 +14,8 @@ use crate::viewer::footage::RETRY_MS;
 const SEEK_PATIENCE_MS: f64 = 250.0;
 /// A browser may take a few pictures to show the frame that it was sent to; after these it never will.
 const MOST_MISSES: u32 = 30;
+/// A seek that ends further away than this ran into the end of what had come before the connection dropped.
+const NEAR_FRAMES: usize = 2;
 
 pub struct Player {
     pub video: HtmlVideoElement,
@@ -75,6 +77,12 @@ impl Player {
         (self.seeking, self.asked) = (true, None);
     }
 
+    fn reload(&mut self) {
+        self.video.load();
+        self.seek_again();
+        (self.asked_at_ms, self.misses) = (js_sys::Date::now(), 0);
+    }
+
     /// Whether the video has a picture that may be worth showing.
     pub fn has_picture(&self) -> bool {
         let moving = if self.seeking { self.asked.is_some() } else { self.desk.controls.playing.get() };
@@ -99,7 +107,10 @@ impl Player {
         }
         if self.seeking {
             self.misses += u32::from(self.asked == Some(self.playhead));
-            if self.asked == Some(self.playhead) && (number == self.playhead || self.misses > MOST_MISSES) {
+            let gave_up = self.misses > MOST_MISSES;
+            if gave_up && number.abs_diff(self.playhead) > NEAR_FRAMES && !self.desk.footage.is_provisional() {
+                self.reload();
+            } else if self.asked == Some(self.playhead) && (number == self.playhead || gave_up) {
                 (self.seeking, self.asked) = (false, None);
                 self.move_playhead(number);
             }
@@ -133,9 +144,7 @@ impl Player {
     pub fn steer(&mut self, holding: bool) {
         let (controls, waited_ms) = (self.desk.controls, js_sys::Date::now() - self.asked_at_ms);
         if self.video.error().is_some() && !self.desk.footage.is_provisional() && waited_ms > RETRY_MS.into() {
-            self.video.load();
-            self.seek_again();
-            self.asked_at_ms += waited_ms;
+            self.reload();
         }
         if self.video.ended() && controls.playing.get() && !self.seeking {
             let start = controls.range.get().map_or(0, |range| range.start);

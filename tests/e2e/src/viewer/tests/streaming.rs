@@ -2,6 +2,7 @@
 
 use rustix::process::{Pid, Signal, kill_process};
 use shared::api::{EpisodeEvent, Job, NewComment};
+use shared::episode::files::PIECE_FRAMES;
 
 use super::*;
 use crate::relay::Relay;
@@ -71,11 +72,14 @@ fn tracks_load_around_the_playhead_and_a_dropped_connection_resumes() {
     browser.drag(&[timeline_px(&browser, 5000, FRAMES)]);
     browser.click("Play");
     browser.wait_for_text("Reconnecting");
-    assert_eq!(wait_for_frame(&browser, ">= 0"), 3000, "no picture shows without its tracks");
+    let shown = wait_for_frame(&browser, ">= 0");
+    assert!((24..=27).contains(&(shown / PIECE_FRAMES)), "frame {shown} shows without its tracks");
     let comment = NewComment { frames: 5..6, text: "Sent during the cut".into(), author: String::new() };
     server.owner().call(api::ADD_COMMENT, &[&id], &comment);
 
     relay.restore();
+    let resumed = wait_for_frame(&browser, &format!(">= {}", 28 * PIECE_FRAMES));
+    assert!(resumed >= 4990, "the seek was forgotten, and frame {resumed} shows");
     wait_for_frame(&browser, "> 5100");
     browser.click("Comments");
     browser.wait_for_text("Sent during the cut");
