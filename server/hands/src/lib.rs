@@ -23,6 +23,7 @@ mod window;
 
 pub use clip::Clip;
 pub use models::{ModelChoice, Models};
+pub use networks::Device;
 pub use provisional::Provisional;
 pub use solution::{Solution, solve};
 pub use track::{Followed, Replay, Sample, Tracker, Trail};

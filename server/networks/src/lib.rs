@@ -67,7 +67,8 @@ pub struct Network {
 }
 
 static ENVIRONMENT: LazyLock<Result<Environment, Error>> = LazyLock::new(|| {
-    let library = ort::init_from("libonnxruntime.so.1").map_err(|error| Error(error.to_string()))?;
+    let path = std::env::var_os("ORT_DYLIB_PATH").unwrap_or("libonnxruntime.so.1".into());
+    let library = ort::init_from(path).map_err(|error| Error(error.to_string()))?;
     Ok(library.with_telemetry(false).build()?)
 });
 

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 
 use episode::{Contents, Draft, Episode, Preview};
-pub use hands::ModelChoice;
+pub use hands::{Device, ModelChoice};
 use recording::OpenOptions;
 use shared::episode::{Frame, files};
 use shared::finding::Finding;
@@ -38,7 +38,10 @@ pub fn reconstruct(
     let meter = Meter::new(report, stop);
     meter.advance(Stage::Checking, 0.0)?;
     let draft = Draft::new(out)?;
-    let recording = meter.run("check", || check::open(source, &options.open))?;
+    let mut recording = meter.run("check", || check::open(source, &options.open))?;
+    if options.models.device == Device::Cuda {
+        recording.decode_on_gpu()?;
+    }
     let (models, settings) = (hands::Models::load(&options.models)?, hands::settings::Settings::default());
     let clip = hands::Clip::new(&recording.rig, &recording.stamps_ns, &models, &settings);
 

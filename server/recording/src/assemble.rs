@@ -62,6 +62,7 @@ impl Recording {
             tracks: Vec::new(),
             inertial: imu,
             timeline: Timeline::default(),
+            gpu: None,
             unpacked,
         };
         recording.set_tracks(tracks)?;

@@ -9,7 +9,7 @@ use tempfile::TempDir;
 use vision::image::{Image, RigFrame};
 
 use crate::Recording;
-use crate::video::{Decoder, Track};
+use crate::video::{Decoder, Gpu, Track};
 
 pub struct Frames {
     /// `None` for a camera that is not wanted.
@@ -25,11 +25,11 @@ struct Reading {
 }
 
 impl Reading {
-    fn new(track: &Arc<Track>, frames: Vec<Option<u32>>) -> Result<Option<Self>, Finding> {
+    fn new(track: &Arc<Track>, frames: Vec<Option<u32>>, gpu: Option<&Gpu>) -> Result<Option<Self>, Finding> {
         let present = || frames.iter().flatten().map(|&frame| frame as usize);
         let Some((first, last)) = present().next().zip(present().next_back()) else { return Ok(None) };
         Ok(Some(Self {
-            decoder: Decoder::new(track, first..last + 1)?,
+            decoder: Decoder::new(track, first..last + 1, gpu)?,
             track: track.clone(),
             frames: frames.into_iter(),
         }))
@@ -56,6 +56,12 @@ impl Iterator for Frames {
 }
 
 impl Recording {
+    /// For ranges of frames. Scattered ones are not worth starting the card's decoder for.
+    pub fn decode_on_gpu(&mut self) -> Result<(), Finding> {
+        self.gpu = Some(Gpu::open()?);
+        Ok(())
+    }
+
     /// Decodes a range of frames, the cameras side by side on the current rayon pool. It costs the frames
     /// themselves and those back to the key frame before them, wherever they lie.
     pub fn frames(&self, range: Range<usize>) -> Result<Frames, Finding> {
@@ -67,7 +73,7 @@ impl Recording {
         let end = range.end.min(self.stamps_ns.len());
         let range = range.start.min(end)..end;
         let reading = |(camera, track)| match cameras.contains(&camera) {
-            true => Reading::new(track, self.timeline.pictures[camera][range.clone()].to_vec()),
+            true => Reading::new(track, self.timeline.pictures[camera][range.clone()].to_vec(), self.gpu.as_ref()),
             false => Ok(None),
         };
         let cameras = self.tracks.iter().enumerate().map(reading).collect::<Result<_, _>>()?;
@@ -105,7 +111,7 @@ impl Recording {
             let key = |frame: &Option<u32>| frame.map(|frame| track.start_of(frame as usize));
             let mut images = Vec::new();
             for together in own.chunk_by(|a, b| key(a) == key(b)) {
-                let mut reading = Reading::new(track, together.into())?;
+                let mut reading = Reading::new(track, together.into(), None)?;
                 for _ in together {
                     images.push(reading.as_mut().map_or(Ok(None), Reading::next)?);
                 }

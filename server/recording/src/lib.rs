@@ -61,6 +61,7 @@ pub struct Recording {
     tracks: Vec<Arc<video::Track>>,
     inertial: Option<inertial::Inertial>,
     timeline: timeline::Timeline,
+    gpu: Option<video::Gpu>,
     /// Holds a zip's files until the recording and all its streams of frames are dropped.
     unpacked: Option<Arc<tempfile::TempDir>>,
 }

@@ -86,7 +86,10 @@ impl Depth {
         self.check_names()?;
         let choice = self.models.choice();
         let matcher = Matcher::new(choice.stereo.as_deref(), choice.device)?;
-        let (recording, range) = (self.open()?, self.frame.range.clone());
+        let (mut recording, range) = (self.open()?, self.frame.range.clone());
+        if choice.device == networks::Device::Cuda {
+            recording.decode_on_gpu()?;
+        }
         let grid = WholeFrame::new(&recording.rig, self.width)?;
         let cameras: Vec<usize> = grid.partners().chain([grid.middle]).collect();
         let (mut frames, mut known) = (recording.frames_of(range.clone(), &cameras)?, Vec::new());

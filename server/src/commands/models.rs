@@ -7,8 +7,8 @@ pub struct Models {
     /// FoundationStereo or Fast-FoundationStereo as ONNX, in place of the built-in stereo matcher
     #[arg(long, value_name = "FILE")]
     stereo_model: Option<PathBuf>,
-    /// Where networks run; cuda needs an ONNX Runtime that was built for it
-    #[arg(long, default_value = "cpu")]
+    /// Where networks run and video is decoded; cuda needs an NVIDIA card and an ONNX Runtime for it
+    #[arg(long, env = "MEGOVISTA_DEVICE", default_value = "cpu")]
     device: Device,
 }
 

@@ -14,6 +14,6 @@ fn failed(error: networks::Error) -> Finding {
     Finding::error(
         "network-failed",
         format!("ONNX Runtime could not run a hand network: {error}."),
-        "Run on the CPU, which is the default, or install MEgoVista again.",
+        "With --device cuda, start it through `./run cuda`; otherwise install MEgoVista again.",
     )
 }

@@ -4,6 +4,7 @@ use ffmpeg_next::codec::{Id, Parameters};
 use ffmpeg_next::format::Pixel;
 use ffmpeg_next::{Dictionary, Error, decoder, ffi};
 
+use super::Gpu;
 use crate::limits::LIMITS;
 
 /// No other decoder is ever shown an uploaded byte.
@@ -86,12 +87,16 @@ impl Codec {
     }
 
     /// It runs on the caller's thread alone.
-    pub(super) fn decoder(&self) -> Result<decoder::Video, Error> {
+    pub(super) fn decoder(&self, gpu: Option<&Gpu>) -> Result<decoder::Video, Error> {
         let codec = decoder::find(self.id).ok_or(Error::DecoderNotFound)?;
         let mut options = Dictionary::new();
         options.set("threads", "1");
         options.set("max_pixels", &(u64::from(LIMITS.side_px) + 64).pow(2).to_string());
-        ffmpeg_next::codec::Context::from_parameters(self.parameters())?.decoder().open_as_with(codec, options)?.video()
+        let mut context = ffmpeg_next::codec::Context::from_parameters(self.parameters())?;
+        if let Some(gpu) = gpu {
+            gpu.lend_to(&mut context);
+        }
+        context.decoder().open_as_with(codec, options)?.video()
     }
 }
 

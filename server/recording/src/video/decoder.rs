@@ -11,7 +11,7 @@ use shared::finding::Finding;
 use vision::image::Image;
 
 use super::planes::Converter;
-use super::{Fetch, Track};
+use super::{Fetch, Gpu, Track, gpu};
 use crate::fault;
 
 /// Each packet goes in with its own index for a time, so that a picture that comes out says which it is.
@@ -29,8 +29,8 @@ pub struct Decoder {
 }
 
 impl Decoder {
-    pub fn new(track: &Track, frames: Range<usize>) -> Result<Self, Finding> {
-        let codec = track.codec.decoder().map_err(|error| fault::unreadable(&track.source, error))?;
+    pub fn new(track: &Track, frames: Range<usize>, gpu: Option<&Gpu>) -> Result<Self, Finding> {
+        let codec = track.codec.decoder(gpu).map_err(|error| fault::unreadable(&track.source, error))?;
         let last_packet = track.packet_of_frame[frames.clone()].iter().max();
         let packets = track.start_of(frames.start).1..last_packet.map_or(0, |&last| last as usize + 1);
         let (fetch, converter) = (track.store.clone().reader(), Converter::default());
@@ -88,6 +88,8 @@ impl Decoder {
                     if picture.is_corrupt() || picture.has_decode_errors() {
                         self.spoil(track, packet);
                     }
+                    let picture =
+                        gpu::in_main_memory(picture).map_err(|error| fault::unreadable(&track.source, error))?;
                     return Ok(Some((packet, picture)));
                 }
                 Err(Error::Eof) => return Ok(None),

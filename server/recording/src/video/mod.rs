@@ -5,6 +5,7 @@ mod codec;
 mod container;
 mod decoder;
 mod demuxer;
+mod gpu;
 mod pictures;
 mod planes;
 mod remux;
@@ -19,6 +20,7 @@ pub use self::annexb::Unframed;
 pub use self::codec::{Codec, RAW_PIXELS};
 pub use self::container::index_video;
 pub use self::decoder::Decoder;
+pub use self::gpu::Gpu;
 pub use self::pictures::index_pictures;
 pub use self::remux::keep;
 use crate::fault;
@@ -115,7 +117,7 @@ impl Track {
 
     /// Only a decoded picture tells its size for sure, and that the stream can be decoded at all.
     fn measured(mut self) -> Result<Self, Finding> {
-        let first = Decoder::new(&self, 0..1)?.first_picture(&self)?;
+        let first = Decoder::new(&self, 0..1, None)?.first_picture(&self)?;
         (self.codec.size_px, self.codec.pixel) = ([first.width(), first.height()], first.format());
         within(&self.source, first.width().max(first.height()), LIMITS.side_px, "pixels along a side")?;
         Ok(self)

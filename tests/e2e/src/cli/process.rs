@@ -9,7 +9,7 @@ use shared::episode::{Frame, Verdict, files};
 use shared::progress::Progress;
 use tempfile::tempdir;
 
-use crate::{cut_sample, megovista, sample, succeed};
+use crate::{cut_sample, megovista, refuse, sample, succeed};
 
 fn names_in(folder: &Path) -> Vec<String> {
     fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect()
@@ -93,4 +93,12 @@ fn an_interrupted_run_leaves_nothing_behind() {
     kill_process(Pid::from_child(&running), Signal::INT).unwrap();
     assert!(lines.last().unwrap().contains("stopped"));
     assert_eq!((running.wait().unwrap().code(), names_in(folder.path())), (Some(1), vec![]));
+}
+
+#[test]
+fn without_a_card_cuda_fails_clearly() {
+    let (folder, mut process) = (tempdir().unwrap(), megovista());
+    process.current_dir(&folder).env("CUDA_VISIBLE_DEVICES", "").arg("process").arg(sample());
+    let said = refuse(process.args(["--out", "out", "--device", "cuda"]));
+    assert!(said.contains("no NVIDIA card") && names_in(folder.path()).is_empty(), "{said}");
 }
