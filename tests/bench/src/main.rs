@@ -2,7 +2,9 @@
 
 mod context;
 mod figures;
+mod longer;
 mod sections;
+mod tables;
 mod timing;
 
 use std::path::PathBuf;

@@ -8,7 +8,9 @@ mod formats;
 mod hands;
 mod head;
 mod lenses;
+mod peers;
 mod service;
+mod speed;
 mod viewer;
 
 use crate::context::Bench;
@@ -18,6 +20,8 @@ type Section = fn(&mut Bench) -> anyhow::Result<()>;
 #[rustfmt::skip]
 pub const ALL: &[(&str, Section)] = &[
     ("accuracy", accuracy::run),
+    ("speed", speed::run),
+    ("peers", peers::run),
     ("hands", hands::run),
     ("head", head::run),
     ("export", export::run),
@@ -26,4 +30,5 @@ pub const ALL: &[(&str, Section)] = &[
     ("viewer", viewer::run),
     ("formats", formats::run),
     ("service", service::run),
+    ("hour", speed::an_hour),
 ];

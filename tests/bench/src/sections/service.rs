@@ -15,24 +15,10 @@ use crate::timing::Cost;
 const CASE: &str = "rendered/workbench";
 
 pub fn run(bench: &mut Bench) -> anyhow::Result<()> {
-    upload_command(bench)?;
-    if bench.long {
-        idle(bench)?;
-        large_upload(bench)?;
-        large_library(bench)?;
-        many_viewers(bench)?;
-    }
-    Ok(())
-}
-
-/// Until the server has said that the recording is readable.
-fn upload_command(bench: &mut Bench) -> anyhow::Result<()> {
-    for case in ["rendered/sample", CASE] {
-        let (server, mut upload) = (Server::start(), e2e::megovista());
-        upload.arg("upload").arg(bench.case(case).join("recording")).args(["--no-wait", "--to", &server.link]);
-        bench.record(&format!("upload {case}"), Cost::of(&mut upload)?.figures());
-    }
-    Ok(())
+    idle(bench)?;
+    large_upload(bench)?;
+    large_library(bench)?;
+    many_viewers(bench)
 }
 
 /// It looks for jobs several times a second, which must cost next to nothing.

@@ -1,19 +1,18 @@
-//! The head under faults, its gravity on a real IMU and its stated error; in a long run, its cost beside the peers'.
+//! The head under faults, its gravity on a real IMU and its stated error; in a long run, its cost.
 
 mod cost;
 mod faults;
 
-use std::path::Path;
-
 use anyhow::Context;
 use head::inertial::{Imu, Measured, fuse};
-use nalgebra::{Matrix6, Point3, Quaternion, Vector3, Vector6};
+use nalgebra::{Matrix6, Point3, Vector3, Vector6};
 use recording::ImuSample;
-use shared::pose::{Pose, Rotation, exp};
+use shared::pose::{Pose, exp};
 use vision::align::Alignment;
 use vision::statistics::{mean, root_mean_square};
 
 use crate::context::Bench;
+use crate::tables::{read_rows, true_poses};
 
 pub fn run(bench: &mut Bench) -> anyhow::Result<()> {
     gravity(bench)?;
@@ -23,22 +22,6 @@ pub fn run(bench: &mut Bench) -> anyhow::Result<()> {
         cost::run(bench)?;
     }
     Ok(())
-}
-
-/// Each row's first field, and the numbers after it.
-fn read_rows(path: &Path, separator: char) -> anyhow::Result<Vec<(String, Vec<f64>)>> {
-    let text = std::fs::read_to_string(path).with_context(|| path.display().to_string())?;
-    let rows = text.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once(separator));
-    rows.map(|(first, rest)| Ok((first.into(), rest.split(separator).map(str::parse).collect::<Result<_, _>>()?)))
-        .collect()
-}
-
-fn true_poses(case: &Path) -> anyhow::Result<Vec<(i64, Pose)>> {
-    let rows = read_rows(&case.join("truth/head.tum"), ' ')?.into_iter().map(|(time_s, at)| {
-        let rotation = Rotation::from_quaternion(Quaternion::new(at[6], at[3], at[4], at[5]));
-        Ok(((time_s.parse::<f64>()? * 1e9) as i64, Pose::from_parts([at[0], at[1], at[2]].into(), rotation)))
-    });
-    rows.collect()
 }
 
 /// Gravity from a real IMU, given motion capture's poses in a tilted world.
