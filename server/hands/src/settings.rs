@@ -161,7 +161,7 @@ impl Default for Settings {
                 least_baseline_m: 0.03,
                 least_landmarks_in_view: 8,
                 framings: [
-                    Framing { margin: 1.55, least_side: 1.2, mirrored: false },
+                    Framing { margin: 1.6, least_side: 1.2, mirrored: false },
                     Framing { margin: 1.9, least_side: 1.5, mirrored: true },
                 ],
                 most_misframing: 0.12,
@@ -203,7 +203,7 @@ impl Default for Settings {
                 most_depth_spread_m: 0.008,
             },
             terms: Terms {
-                reprojection_boxes: 0.02,
+                reprojection_boxes: 0.018,
                 pose_m: 0.012,
                 offset_mm: 2.5,
                 fresh_errors_s: 0.4,
