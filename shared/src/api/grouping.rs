@@ -6,6 +6,7 @@ const VIDEOS: [&str; 10] = ["mp4", "mov", "mkv", "avi", "m4v", "webm", "ts", "mt
 const IMAGES: [&str; 4] = ["png", "jpg", "jpeg", "pgm"];
 const PACKED: [&str; 2] = ["zip", "mcap"];
 const CALIBRATIONS: [&str; 3] = ["yaml", "yml", "json"];
+const TABLES: [&str; 3] = ["csv", "tsv", "txt"];
 /// Fewer images in a folder are photos or thumbnails, not a camera's frames.
 const FEWEST_FRAMES: usize = 3;
 
@@ -70,6 +71,11 @@ fn search(folder: &str, files: &[File]) -> Vec<Found> {
     if own.iter().any(|(_, name)| *name == "metadata.yaml") && !those(&own, &["mcap"]).is_empty() {
         return vec![whole(folder, files)];
     }
+    // TUM-VI's `dso` has the calibration, and links to the pictures in `mav0`.
+    if folders.contains_key("mav0") && !folder.is_empty() {
+        let is_link = |path: &str| path.starts_with("dso/") && is_any(path, &IMAGES);
+        return vec![whole(folder, &files.iter().copied().filter(|(_, path)| !is_link(path)).collect::<Vec<_>>())];
+    }
     let mut found: Vec<Found> = those(&own, &PACKED).iter().map(|file| whole("", &[*file])).collect();
     let (mut loose, own_videos) = (Vec::new(), those(&own, &VIDEOS).len());
     for (name, files) in &folders {
@@ -90,15 +96,23 @@ fn search(folder: &str, files: &[File]) -> Vec<Found> {
     found.extend(loose.into_iter().map(|(name, files)| whole(name, files)));
     own.retain(|(_, name)| !is_any(name, &PACKED));
     found.extend((own_videos > 0).then(|| whole(folder, &own)));
+    let mut with_videos = found.iter_mut().filter(|one| one.files.iter().any(|(_, path)| is_any(path, &VIDEOS)));
+    if let (Some(only), None, 0) = (with_videos.next(), with_videos.next(), own_videos) {
+        only.files.extend(whole("", &those(&own, &TABLES)).files);
+    }
     share_calibrations(&mut found, &those(&own, &CALIBRATIONS));
     found
 }
 
 /// One calibration beside a day's recordings is meant for each that has none. A zip is taken as it is.
 fn share_calibrations(found: &mut [Found], calibrations: &[File]) {
-    let settles = |(_, path): &(usize, String)| is_any(path, &CALIBRATIONS) || is_any(path, &["zip"]);
+    let is_notes = |path: &str| path.rsplit('/').next().is_some_and(|name| name.to_lowercase().starts_with("meta"));
+    let settles =
+        |(_, path): &(usize, String)| is_any(path, &CALIBRATIONS) && !is_notes(path) || is_any(path, &["zip"]);
     for recording in found.iter_mut().filter(|recording| !recording.files.iter().any(settles)) {
-        recording.files.extend(whole("", calibrations).files);
+        let lacks = |(_, name): &&File| recording.files.iter().all(|(_, own)| own != name);
+        let lacking: Vec<File> = calibrations.iter().filter(lacks).copied().collect();
+        recording.files.extend(whole("", &lacking).files);
     }
 }
 
@@ -139,6 +153,17 @@ mod tests {
             found("day/1/a.mp4 day/1/b.mp4 day/2/a.mp4 day/2/b.mp4 day/2/own.json day/rig.yaml"),
             ["1: a.mp4 b.mp4 rig.yaml", "2: a.mp4 b.mp4 own.json"]
         );
+    }
+
+    #[test]
+    fn a_calibration_or_an_imu_beside_a_recording_goes_with_it() {
+        assert_eq!(found("bag/a.mcap bag/metadata.yaml rig.yaml"), ["bag: a.mcap metadata.yaml rig.yaml"]);
+        assert_eq!(
+            found("v/a.mp4 v/b.mp4 imu.csv c.yaml logs.zip"),
+            ["logs: logs.zip", "v: a.mp4 b.mp4 imu.csv c.yaml"]
+        );
+        let tum = found("t/dso/camchain.yaml t/dso/cam0/images/1.png t/mav0/cam0/data/1.png t/mav0/cam1/data/1.png");
+        assert_eq!(tum, ["t: dso/camchain.yaml mav0/cam0/data/1.png mav0/cam1/data/1.png"]);
     }
 
     #[test]
