@@ -22,6 +22,8 @@ pub const HEAD_CSV: &str = "head.csv";
 pub const HANDS_CSV: &str = "hands.csv";
 /// A folder with the recording itself, never re-encoded, and the calibration that was used.
 pub const SOURCE: &str = "source";
+/// On a server: the uploaded files that [`SOURCE`] does not hold as they were.
+pub const SENT: &str = "sent";
 
 /// Frames in each piece of the tracks but the last.
 pub const PIECE_FRAMES: usize = 120;

@@ -81,7 +81,7 @@ pub async fn delete(call: Call, (): ()) -> Result<()> {
     let (id, mut tx) = (call.id(), call.db().begin().await?);
     tx.lock("collections", id).await?.ok_or_else(|| missing("collection"))?;
     let held = "SELECT id FROM episodes WHERE collection_id = $1
-        UNION ALL SELECT id FROM submissions WHERE collection_id = $1 AND state IN ('checking', 'stalled') LIMIT 1";
+        UNION ALL SELECT id FROM submissions WHERE collection_id = $1 AND state = 'checking' LIMIT 1";
     let advice = "Move or delete its episodes first, and let uploads to it finish.";
     ensure!(
         sql!(held, id).first(&mut tx).await?.is_none(),

@@ -1,8 +1,12 @@
 //! The files of an episode's result, and of its preview.
 
 use anyhow::{Result, ensure};
-use axum::response::Response;
-use shared::episode::files;
+use axum::Json;
+use axum::http::header::CACHE_CONTROL;
+use axum::response::{IntoResponse, Response};
+use bytes::Bytes;
+use futures::TryStreamExt;
+use shared::episode::{Manifest, files};
 
 use crate::db::sql;
 use crate::http::{Call, download};
@@ -57,7 +61,19 @@ pub async fn get(call: Call, (): ()) -> Result<Response> {
     ensure!(call.caller.is_member() || is_for_guests(&name), forbidden("This file is for members."));
     let revision = Revision::asked_for(&call).await?;
     let key = format!("{}/{name}", keys::revision(call.id(), &revision.name));
+    if name == files::MANIFEST && !call.caller.is_member() {
+        return nameless_manifest(&call, &key).await;
+    }
     download::stored(call, &key, content_type(&name), revision.caching).await
+}
+
+/// The uploaded folder's name is often a person's or an address, and renaming the episode must hide it.
+async fn nameless_manifest(call: &Call, key: &str) -> Result<Response> {
+    let store = &call.app().store;
+    let size = store.size(key).await?.ok_or_else(|| missing("file"))?;
+    let chunks: Vec<Bytes> = store.read(key, 0..size).await?.try_collect().await?;
+    let manifest = Manifest { name: String::new(), ..serde_json::from_slice(&chunks.concat())? };
+    Ok(([(CACHE_CONTROL, download::DO_NOT_KEEP)], Json(manifest)).into_response())
 }
 
 /// Never a type that a browser would run, whatever a user's file is called.

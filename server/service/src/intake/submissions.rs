@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use shared::api::{Grant, Id, NewFile, NewSubmission, OpenSubmission, Submission, UNNAMED, Upload};
+use shared::finding::Finding;
 
 use super::{status, uploads};
 use crate::access::keys::hash;
@@ -104,6 +105,13 @@ pub async fn open(call: &Call, new: NewSubmission, may_resume: bool) -> Result<O
 
     let mut tx = call.db().begin().await?;
     tx.lock("collections", &to.collection_id).await?.ok_or_else(|| missing("collection"))?;
+    let stalled = "SELECT id, failure FROM submissions WHERE sender_id = $1 AND resume_hash = $2 AND state = 'stalled'";
+    for row in sql!(stalled, &to.sender_id, &resume_hash).all(&mut tx).await? {
+        // Damaged bytes may have caused it, so a sound copy must travel whole.
+        if row.json::<Finding>("failure")?.code == "crashed" {
+            remove(&mut tx, &row.text("id")?).await?;
+        }
+    }
     let resume = "UPDATE submissions SET name = $3, collector = $4, task = $5
         WHERE sender_id = $1 AND resume_hash = $2 AND state IN ('receiving', 'checking', 'stalled') RETURNING *";
     let submission = match sql!(resume, &to.sender_id, &resume_hash, &name, &collector, &task).first(&mut tx).await? {

@@ -1,9 +1,12 @@
 //! The job that reconstructs an episode. Its last result stays until the new one is whole in the store.
 
+use std::collections::HashSet;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use anyhow::Result;
 use shared::api::Id;
+use shared::episode::files;
 
 use super::attempt::{Attempt, PREVIEW};
 use crate::catalogue::episodes::{self, Summary};
@@ -11,30 +14,57 @@ use crate::child::{INPUT, arguments};
 use crate::db::sql;
 use crate::intake::submissions;
 use crate::refusal::missing;
-use crate::store::{Sharing, keys};
+use crate::store::{Sharing, files_under, keys};
 use crate::text;
 
 pub async fn run(attempt: &Attempt<'_>, folder: &Path) -> Result<()> {
     let (app, id) = (attempt.app, attempt.subject_id);
     let episode =
         sql!("SELECT * FROM episodes WHERE id = $1", id).first(&app.db).await?.ok_or_else(|| missing("episode"))?;
-    let recording = match episode.get::<Option<Id>>("revision")? {
+    let revision = episode.get::<Option<Id>>("revision")?;
+    let recording = match &revision {
         Some(revision) => {
             let to = folder.join(INPUT).join(text::file_name(&episode.text("name")?));
-            app.store.fetch_folder(&episodes::source(app, id, &revision).await?, &to, Sharing::Link).await?;
+            app.store.fetch_folder(&episodes::source(app, id, revision).await?, &to, Sharing::Link).await?;
             arguments![to]
         }
         None => submissions::lay_out(app, &episode.text("source_id")?, folder).await?,
     };
     let out = folder.join("episode");
-    let command = arguments!["process", "--json", "--out", out, "--preview", folder.join(PREVIEW)];
+    let command = arguments!["process", "--json", "--link", "--out", out, "--preview", folder.join(PREVIEW)];
     attempt.run_and_follow(folder, [command, recording].concat()).await?;
 
     let summary = Summary::read(&out)?;
+    match &revision {
+        None => keep_the_rest(&folder.join(INPUT), &out).await?,
+        Some(revision) => {
+            let old = keys::revision(id, revision);
+            if app.store.folders(&old).await?.iter().any(|name| name == files::SENT) {
+                app.store
+                    .fetch_folder(&format!("{old}/{}", files::SENT), &out.join(files::SENT), Sharing::Link)
+                    .await?;
+            }
+        }
+    }
     app.store.put_folder(&keys::revision(id, &attempt.run), &out, Sharing::Link).await?;
     // Publishing lets go of the only other copy of the recording.
     episodes::source(app, id, &attempt.run).await?;
     let mut tx = attempt.end("done").await?;
     summary.publish(&mut tx, id, &attempt.run).await?;
     tx.commit().await
+}
+
+/// Moves each uploaded file that the episode's source is not a link to into the episode, so that no upload is lost.
+async fn keep_the_rest(uploaded: &Path, episode: &Path) -> Result<()> {
+    let (source, sent) = (episode.join(files::SOURCE), episode.join(files::SENT));
+    let inode = |folder: &Path, name: &str| folder.join(name).metadata().map(|about| about.ino());
+    let held: HashSet<u64> =
+        files_under(&source).await?.iter().map(|name| inode(&source, name)).collect::<Result<_, _>>()?;
+    tokio::fs::rename(uploaded, &sent).await?;
+    for name in files_under(&sent).await? {
+        if held.contains(&inode(&sent, &name)?) {
+            tokio::fs::remove_file(sent.join(name)).await?;
+        }
+    }
+    Ok(())
 }

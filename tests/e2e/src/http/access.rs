@@ -5,7 +5,7 @@ use std::io::Read;
 use shared::api::{self, AccountChange, EpisodeChange, EpisodeEvent, EpisodeQuery, Grant, NameAndPassword, Right};
 use shared::episode::files;
 
-use super::fixtures::{PASSWORD, add_episode, add_member, all_episodes, comment, files_holding};
+use super::fixtures::{PASSWORD, add_episode, add_member, all_episodes, comment, file_of, files_holding};
 use crate::server::{Client, Server, eventually, key_of, scratch};
 use crate::{refuse, succeed};
 
@@ -38,6 +38,8 @@ fn a_share_link_shows_what_the_viewer_needs_and_no_more() {
     for name in [files::MANIFEST, files::OVERVIEW, files::REVIEW_VIDEO, &files::track_piece(0)] {
         assert_eq!(status(&guest, name), 200, "{name}");
     }
+    let tells_name = |client| String::from_utf8(file_of(client, &episode, files::MANIFEST)).unwrap().contains("shared");
+    assert_eq!([&owner, &guest].map(tells_name), [true, false]);
     for name in ["source/cam0.mp4", "source%2Fcam0.mp4", files::HANDS_CSV] {
         assert_eq!([status(&owner, name), status(&guest, name)], [200, 403], "{name}");
     }

@@ -69,6 +69,7 @@ fn a_crash_fails_one_job_and_processing_again_keeps_the_old_result_and_the_comme
     let (server, folder) = (Server::start(), scratch());
     let (owner, recording) = (server.owner(), short_recording(folder.path(), "first"));
     let second = variant_of(&recording, 1);
+    std::fs::write(recording.join("notes.txt"), "Not used, and not lost").unwrap();
     let episode = episode_of(&owner, &owner.upload(&recording, &Default::default()));
     let job = JobProcess::held(server.process_id());
     let behind = owner.submission_when(&owner.upload(&second, &Default::default()), |sent| sent.episode.is_some());
@@ -96,6 +97,8 @@ fn a_crash_fails_one_job_and_processing_again_keeps_the_old_result_and_the_comme
     let new = episode_when(&owner, &episode, |episode| episode.job.is_none());
     assert!(new.failure.is_none() && new.outcome.unwrap().revision != old.unwrap().revision);
     assert_whole(&owner, &episode, &recording);
+    assert_eq!(file_of(&owner, &episode, "sent/first/notes.txt"), b"Not used, and not lost");
+    assert_eq!(owner.get(&api::EPISODE_FILE.path(&[&episode, "latest", "sent/first/cam0.mp4"])).status(), 404);
     assert_eq!(owner.call(api::COMMENTS, &[&episode], &()).len(), 1);
     assert_eq!(jobs_ended(&owner, "process"), [3, 1, 1]);
 }

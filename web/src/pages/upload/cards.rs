@@ -110,7 +110,10 @@ fn on_the_server(first: Submission, all: Memo<Vec<Submission>>, outbox: Outbox) 
     let withdraw =
         move |_| attempt(async move { call(WITHDRAW, &[&id.get_value()], &()).await.map(|()| outbox.sent.notify()) });
     let offer = Memo::new(move |_| {
-        (now.read().episode.clone(), matches!(now.read().status, Status::Receiving { .. } | Status::Refused(_)))
+        (
+            now.read().episode.clone(),
+            matches!(now.read().status, Status::Receiving { .. } | Status::Refused(_) | Status::Failed(_)),
+        )
     });
     let button = move || match offer.get() {
         (Some(episode), _) => view! { <a class="button" href=pages::episode(&episode)>"Open"</a> }.into_any(),
