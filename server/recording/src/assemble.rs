@@ -14,7 +14,7 @@ use crate::{Recording, matching, sizes};
 
 impl Recording {
     pub(crate) fn assemble(name: String, opened: Opened) -> Result<Self, Finding> {
-        let Opened { tracks: all, imu, mut calibration, mut findings, unpacked } = opened;
+        let Opened { tracks: all, imu, mut calibration, mut findings, unpacked, may_link } = opened;
         let matched = matching::assign(&mut calibration, &all)?;
         within(&calibration.file, matched.tracks.len(), LIMITS.cameras, "cameras")?;
         if matched.tracks.len() < 2 {
@@ -64,6 +64,7 @@ impl Recording {
             timeline: Timeline::default(),
             gpu: None,
             unpacked,
+            may_link,
         };
         recording.set_tracks(tracks)?;
         Ok(recording)

@@ -19,7 +19,7 @@ impl Recording {
         std::fs::create_dir_all(folder).map_err(|error| fault::unwritable(folder.display(), error))?;
         for (camera, track) in self.tracks.iter().enumerate() {
             let stem = folder.join(stream_name(camera));
-            video::keep(track, &stem, timeline::rate_hz(&track.stamps_ns)).map_err(|error| {
+            video::keep(track, &stem, timeline::rate_hz(&track.stamps_ns), self.may_link).map_err(|error| {
                 fault::unwritable(format!("The copy of {} in {}", track.source, folder.display()), error)
             })?;
             write(&stem.with_extension("csv"), |file| {

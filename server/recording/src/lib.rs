@@ -39,6 +39,8 @@ pub use self::words::{keyword, listed};
 pub struct OpenOptions {
     /// Takes the place of any calibration in the recording.
     pub calibration: Option<PathBuf>,
+    /// Nothing will overwrite the videos, so an episode may hold hard links to them in place of copies.
+    pub link: bool,
 }
 
 pub struct Recording {
@@ -64,6 +66,7 @@ pub struct Recording {
     gpu: Option<video::Gpu>,
     /// Holds a zip's files until the recording and all its streams of frames are dropped.
     unpacked: Option<Arc<tempfile::TempDir>>,
+    may_link: bool,
 }
 
 impl Recording {

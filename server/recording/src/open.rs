@@ -12,6 +12,7 @@ use crate::files::layout::{self, Found};
 use crate::files::{self, Entry, Kind};
 use crate::inertial::Inertial;
 use crate::table::{self, Table};
+use crate::timeline::rate_hz;
 use crate::video::{Track, index_pictures, index_video};
 use crate::words::listed;
 use crate::{OpenOptions, fault, mcap};
@@ -29,6 +30,7 @@ pub struct Opened {
     pub calibration: Calibration,
     pub findings: Vec<Finding>,
     pub unpacked: Option<Arc<TempDir>>,
+    pub may_link: bool,
 }
 
 /// What to call a recording: a folder with one of these names says nothing, so the one above it is taken.
@@ -61,7 +63,8 @@ pub fn open(path: &Path, options: &OpenOptions) -> Result<Opened, Finding> {
         None => read_imu_table(&files, first, &mut findings)?,
         inside => inside,
     };
-    Ok(Opened { tracks: streams.tracks, imu, calibration, findings, unpacked })
+    let may_link = options.link || unpacked.is_some();
+    Ok(Opened { tracks: streams.tracks, imu, calibration, findings, unpacked, may_link })
 }
 
 struct Gathered {
@@ -127,10 +130,18 @@ fn read_video(video: &Entry, stamps: Option<&Entry>, findings: &mut Vec<Finding>
     let (mut track, has_times) = index_video(video)?;
     match stamps {
         Some(stamps) => {
+            let own_hz = rate_hz(&track.stamps_ns);
             track.stamps_ns =
-                table::stamps::of_video(Table::open(stamps)?, &video.name, track.stamps_ns.len(), findings)?
+                table::stamps::of_video(Table::open(stamps)?, &video.name, track.stamps_ns.len(), findings)?;
+            if has_times && track.stamps_ns.len() > 1 {
+                findings.extend(compare_rates([stamps, video], [rate_hz(&track.stamps_ns), own_hz])?);
+            }
         }
-        None if has_times => {}
+        // Where a container's times begin depends on its encoder.
+        None if has_times => {
+            let first_ns = track.stamps_ns[0];
+            track.stamps_ns.iter_mut().for_each(|stamp_ns| *stamp_ns -= first_ns);
+        }
         None => {
             return Err(fault::missing(
                 &[format!("{}.csv", video.stem())],
@@ -139,6 +150,18 @@ fn read_video(video: &Entry, stamps: Option<&Entry>, findings: &mut Vec<Finding>
         }
     }
     Ok(track)
+}
+
+/// A container's rate may be nominal, as in a time lapse; but only a wrong unit is off by hundreds.
+fn compare_rates([stamps, video]: [&Entry; 2], [stamps_hz, video_hz]: [f64; 2]) -> Result<Option<Finding>, Finding> {
+    let message =
+        format!("{} gives {stamps_hz:.2} pictures a second, and {} itself {video_hz:.2}.", stamps.name, video.name);
+    let advice = "See that the header of the stamp file names the right unit, as in \"timestamp [us]\".";
+    match (stamps_hz / video_hz).max(video_hz / stamps_hz) {
+        300.0.. => Err(Finding::error("stamps-unit", message, advice)),
+        5.0.. => Ok(Some(Finding::warning("stamps-rate", message, advice))),
+        _ => Ok(None),
+    }
 }
 
 fn read_imu_table(files: &[Entry], camera: &Entry, findings: &mut Vec<Finding>) -> Result<Option<Inertial>, Finding> {

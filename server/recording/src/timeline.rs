@@ -2,7 +2,7 @@
 
 use shared::check::Gap;
 use shared::finding::Finding;
-use vision::statistics::median;
+use vision::statistics::{mean, median};
 
 use crate::inertial::{ImuSample, Inertial};
 use crate::limits::{LIMITS, within};
@@ -49,8 +49,11 @@ pub fn period_ns(stamps_ns: &[i64]) -> i64 {
     median(steps).map_or(1_000_000_000, |step| step as i64)
 }
 
+/// From the mean of the ordinary steps: stamps in whole milliseconds make 60 Hz step by 17, 17 and 16.
 pub fn rate_hz(stamps_ns: &[i64]) -> f64 {
-    1e9 / period_ns(stamps_ns) as f64
+    let usual_ns = period_ns(stamps_ns) as f64;
+    let steps = stamps_ns.windows(2).map(|pair| (pair[1] - pair[0]) as f64);
+    1e9 / mean(steps.filter(|step| (step - usual_ns).abs() < usual_ns / 2.0)).unwrap_or(usual_ns)
 }
 
 impl Timed<'_> {

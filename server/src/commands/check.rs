@@ -22,7 +22,7 @@ pub struct Check {
 
 impl Check {
     pub fn run(self) -> anyhow::Result<()> {
-        let checked = check::check(&self.path, &OpenOptions { calibration: self.calibration });
+        let checked = check::check(&self.path, &OpenOptions { calibration: self.calibration, ..Default::default() });
         if self.json {
             println!("{}", serde_json::to_string(&checked)?);
         } else {

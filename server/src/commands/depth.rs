@@ -116,7 +116,7 @@ impl Depth {
 
     /// An episode's rig has been audited already, and its depth must lie on the rig that its tracks use.
     fn open(&self) -> Result<Recording, Finding> {
-        let options = OpenOptions { calibration: self.calibration.clone() };
+        let options = OpenOptions { calibration: self.calibration.clone(), ..Default::default() };
         let kept = [self.recording.clone(), self.recording.join(SOURCE)].iter().any(|folder| {
             let calibration = recording::lone_calibration(&folder.join("calibration.json"));
             calibration.is_some_and(|read| read.is_ok_and(|(calibration, _)| calibration.format == "MEgoVista"))

@@ -20,6 +20,9 @@ pub struct Process {
     /// Use this calibration, whether or not the recording has one
     #[arg(long, value_name = "FILE")]
     calibration: Option<PathBuf>,
+    /// Hard-link the videos into the episode, to save space; overwriting one then changes the episode too
+    #[arg(long)]
+    link: bool,
     /// MANO_RIGHT.pkl, in place of the built-in hand
     #[arg(long, value_name = "FILE")]
     mano: Option<PathBuf>,
@@ -39,7 +42,7 @@ pub struct Process {
 impl Process {
     pub fn run(self) -> anyhow::Result<()> {
         let options = reconstruct::Options {
-            open: OpenOptions { calibration: self.calibration },
+            open: OpenOptions { calibration: self.calibration, link: self.link },
             models: reconstruct::ModelChoice {
                 mano: self.mano,
                 hand_network: self.hand_network,

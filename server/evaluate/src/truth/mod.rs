@@ -69,8 +69,12 @@ impl Truth {
 }
 
 fn read_head(rows: Rows) -> Result<Track<Pose>, Finding> {
-    let titles = [TIME, "tx x", "ty y", "tz z", "qx", "qy", "qz", "qw"];
-    let columns = rows.columns(&titles).or_else(|_| rows.in_order(&titles))?;
+    let titles = [TIME, "tx x px", "ty y py", "tz z pz", "qx", "qy", "qz", "qw"];
+    let columns = match rows.columns(&titles[4..]) {
+        // A header that names the quaternion says in which order its parts come.
+        Ok(_) => rows.columns(&titles)?,
+        Err(_) => rows.in_order(&titles)?,
+    };
     let [track] = rows.tracks(columns[0], |cells| {
         let (position, turn) = (cells.numbers::<3>(&columns[1..4])?, cells.numbers::<4>(&columns[4..])?);
         // Some systems write zeros while they have lost the markers.

@@ -20,7 +20,9 @@ use messages::{HEAD, WORLD};
 const IMU_MARGIN_NS: i64 = 20_000_000;
 
 pub fn write(take: &Take, path: &Path) -> Result<(), Finding> {
-    let (mut log, source, manifest) = (Log::create(path)?, take.source()?, &take.episode.manifest);
+    let (mut log, mut source, manifest) = (Log::create(path)?, take.source()?, &take.episode.manifest);
+    let offset_ns = (take.episode.report()?.head.imu_clock_offset_ms.unwrap_or(0.0) * 1e6).round() as i64;
+    source.imu.iter_mut().for_each(|sample| sample.stamp_ns += offset_ns);
     let start = |camera: &shared::rig::Camera| {
         let canvas = Canvas::for_video(camera.size_px);
         Ok((Encoder::new(&canvas, manifest.review.frame_rate_hz, VIDEO).writing(path)?, canvas))

@@ -11,7 +11,7 @@ use crate::limits::{LIMITS, within};
 
 /// In order of name. `whole` is what messages call the folder.
 pub fn list(folder: &Path, whole: &str) -> Result<Vec<Entry>, Finding> {
-    let mut found = Vec::new();
+    let (mut found, mut sources) = (Vec::new(), Vec::new());
     let mut seen = 0;
     let mut waiting = vec![(folder.to_owned(), String::new())];
     waiting.retain(|_| !folder.ends_with("truth"));
@@ -19,6 +19,7 @@ pub fn list(folder: &Path, whole: &str) -> Result<Vec<Entry>, Finding> {
         within(whole, prefix.matches('/').count(), LIMITS.folder_depth, "levels of folders")?;
         // An episode's own video and tables are results, not input.
         if folder.join(MANIFEST).is_file() && folder.join(SOURCE).is_dir() {
+            sources.push(format!("{prefix}{SOURCE}/"));
             waiting.push((folder.join(SOURCE), format!("{prefix}{SOURCE}/")));
             continue;
         }
@@ -38,6 +39,11 @@ pub fn list(folder: &Path, whole: &str) -> Result<Vec<Entry>, Finding> {
                 found.push(Entry { path, name: format!("{prefix}{base}"), kind });
             }
         }
+    }
+    // An episode that was written into its recording's folder is not part of that recording.
+    let is_own = |entry: &Entry| !sources.iter().any(|source| entry.name.starts_with(source));
+    if found.iter().any(|entry| is_own(entry) && !matches!(entry.kind, Kind::Table | Kind::Document)) {
+        found.retain(is_own);
     }
     found.sort_unstable_by(|a, b| a.name.cmp(&b.name));
     Ok(found)

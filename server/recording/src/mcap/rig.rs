@@ -23,11 +23,7 @@ pub fn read(topics: &[Topic], frames: &Frames, imu: Option<&Topic>) -> Option<Re
     all.sort_by_cached_key(|camera| numbers_in(&camera.pictures.name));
     (!all.is_empty()).then(|| {
         let mut placed = all.iter().map(|camera| camera.place(frames)).collect::<Result<Vec<_>, _>>()?;
-        if all.iter().any(Described::is_second_of_pair)
-            && placed.iter().all(|one| one.0 != placed[0].0 || one.1 == placed[0].1)
-        {
-            placed = stereo_pair(&all, &placed[0])?;
-        }
+        join_pairs(&all, &mut placed)?;
         let count = |root: &&String| placed.iter().filter(|(own, _)| own == *root).count();
         let root = placed.iter().map(|(root, _)| root).rev().max_by_key(count).cloned().unwrap_or_default();
         let rig: Vec<(&Described, Pose)> = all
@@ -60,12 +56,7 @@ fn described(topics: &[Topic]) -> Vec<Described<'_>> {
     let fit = |info: &Topic, pictures: &Topic| {
         let own = words(&pictures.name);
         let shared_words = words(&info.name).iter().filter(|word| own.contains(word)).count();
-        (
-            info.frame == pictures.frame,
-            shared_prefix(&info.name, &pictures.name),
-            shared_words,
-            !has_any(&own, "rect rectified"),
-        )
+        (shared_prefix(&info.name, &pictures.name), info.frame == pictures.frame, shared_words, !is_rectified(pictures))
     };
     let pairs = infos().filter_map(|info_topic| {
         let pictures = pictures().rev().max_by_key(|pictures| fit(info_topic, pictures))?;
@@ -74,6 +65,10 @@ fn described(topics: &[Topic]) -> Vec<Described<'_>> {
         std::ptr::eq(best_info, info_topic).then(|| Described { info: Node::root(fields), info_topic, pictures })
     });
     pairs.collect()
+}
+
+fn is_rectified(pictures: &Topic) -> bool {
+    has_any(&words(&pictures.name), "rect rectified")
 }
 
 impl Described<'_> {
@@ -94,8 +89,18 @@ impl Described<'_> {
         Ok((root.into(), pose))
     }
 
+    fn projection(&self) -> Option<[f64; 12]> {
+        self.info.get("P")?.array().ok().filter(|matrix| matrix[0] > 0.0)
+    }
+
     fn is_second_of_pair(&self) -> bool {
-        self.info.get("P").and_then(|matrix| matrix.array::<12>().ok()).is_some_and(|matrix| matrix[3] != 0.0)
+        self.projection().is_some_and(|matrix| matrix[3] != 0.0)
+    }
+
+    fn rectified_from_camera(&self) -> Result<Pose, Problem> {
+        let pose = || lens::rectified_from_camera(&self.info.field("R")?, &self.info.field("P")?);
+        let pose = pose().map_err(|problem| self.problem(problem))?;
+        Ok(if is_rectified(self.pictures) { pose.translation.into() } else { pose })
     }
 
     fn mounted(&self, name: String, pose: Pose) -> Result<Mounted, Problem> {
@@ -105,6 +110,9 @@ impl Described<'_> {
     }
 
     fn lens(&self) -> Result<Lens, Problem> {
+        if let Some([fx, _, cx, _, _, fy, cy, ..]) = self.projection().filter(|_| is_rectified(self.pictures)) {
+            return lens::named(&self.info, "pinhole", [fx, fy, cx, cy], &[]);
+        }
         let (model, terms) = (
             self.info.text_at("distortion_model"),
             self.info.get("D").map_or(Ok(Vec::new()), |terms| terms.numbers())?,
@@ -120,15 +128,22 @@ impl Described<'_> {
     }
 }
 
-/// ROS's stereo pairs need no transforms: the baseline is in the second camera's projection.
-fn stereo_pair(all: &[Described], (root, frame_pose): &(String, Pose)) -> Result<Vec<(String, Pose)>, Problem> {
-    let rectified = |camera: &Described| {
-        let pose = || lens::rectified_from_camera(&camera.info.field("R")?, &camera.info.field("P")?);
-        pose().map_err(|problem| camera.problem(problem))
-    };
-    let root_from_rectified =
-        frame_pose * rectified(all.iter().find(|camera| !camera.is_second_of_pair()).unwrap_or(&all[0]))?.inverse();
-    all.iter().map(|camera| Ok((root.clone(), root_from_rectified * rectified(camera)?))).collect()
+/// ROS gives the second camera of a stereo pair the first one's frame, or a frame that nothing joins, and puts the
+/// baseline in its projection.
+fn join_pairs(all: &[Described], placed: &mut [(String, Pose)]) -> Result<(), Problem> {
+    let (seconds, firsts): (Vec<usize>, Vec<usize>) =
+        (0..all.len()).partition(|&camera| all[camera].is_second_of_pair());
+    for second in seconds {
+        let is_alone = placed.iter().filter(|(root, _)| *root == placed[second].0).count() == 1;
+        let partners = firsts.iter().rev().filter(|&&first| is_alone || placed[first] == placed[second]);
+        let kinship = |first: &&usize| shared_prefix(&all[**first].pictures.name, &all[second].pictures.name);
+        if let Some(&first) = partners.max_by_key(kinship) {
+            let (root, pose) = placed[first].clone();
+            placed[second] =
+                (root, pose * all[first].rectified_from_camera()?.inverse() * all[second].rectified_from_camera()?);
+        }
+    }
+    Ok(())
 }
 
 fn imu_pose(frames: &Frames, root: &str, imu: Option<&Topic>) -> Option<Pose> {

@@ -112,6 +112,14 @@ fn a_stereo_pair_needs_no_transforms_but_other_cameras_do() {
 }
 
 #[test]
+fn a_stereo_pair_that_shares_one_frame_is_set_apart_by_its_projection() {
+    let info = |across: f64| json!({"frame_id": "left", "R": [1, 0, 0, 0, 1, 0, 0, 0, 1], "P": [20, 0, 8, across, 0, 20, 8, 0, 0, 0, 1, 0]});
+    let links = [link("imu0", "left", 0.5), link("left", "right", 0.25)];
+    let pair = open(&write(WriteOptions::new(), [info(-5.0), info(0.0)], &links)).unwrap();
+    assert_eq!(places(pair), [("right".into(), 0.75), ("left".into(), 0.5)]);
+}
+
+#[test]
 fn a_camera_without_pictures_is_told() {
     let lone = [("/top/camera_info", json!({"frame_id": "top", "distortion_model": ""}))];
     let (_guard, file) = fuzz::file("take.mcap", &write(WriteOptions::new(), [Value::Null, Value::Null], &lone));

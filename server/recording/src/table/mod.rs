@@ -103,11 +103,15 @@ impl Table {
 
     /// Calls `each` on the rows below the header that have a digit in them and are no comments.
     pub fn read(self, mut each: impl FnMut(&Row) -> Result<(), Finding>) -> Result<(), Finding> {
+        /// What a spreadsheet writes in place of a value.
+        const ERROR_CELLS: [&str; 6] = ["#N/A", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#NAME?"];
         let (mut reader, mut record, mut count) = (reader(self.separator, self.text), ByteRecord::new(), 0);
         while reader.read_byte_record(&mut record).map_err(|error| fault::unreadable(&self.name, error))? {
             count += 1;
             let bytes = record.as_slice();
-            if count > self.skipped && !bytes.starts_with(b"#") && bytes.iter().any(u8::is_ascii_digit) {
+            let is_comment =
+                bytes.starts_with(b"#") && !ERROR_CELLS.iter().any(|cell| bytes.starts_with(cell.as_bytes()));
+            if count > self.skipped && !is_comment && bytes.iter().any(u8::is_ascii_digit) {
                 // The reader counts line feeds: it has passed this row's unless a return came first, and an old Mac
                 // writes none.
                 let line = (reader.position().line() - u64::from(!self.has_returns)).max(count as u64);

@@ -130,6 +130,9 @@ impl Scan<'_> {
                 format!("it ends after {slot} pictures, in the middle of the next"),
             ));
         }
+        if self.unframed.is_none() && packet.pts().is_none() {
+            return Err(unsupported(self.name, "does not say in what order its pictures are shown".into()));
+        }
         let offset = if self.is_mp4 { position } else { self.locate(packet.data().unwrap_or_default(), position)? };
         // SAFETY: the packet is borrowed. The crate's own flags leave this one out.
         let is_hidden = unsafe { (*packet.as_ptr()).flags } & ffi::AV_PKT_FLAG_DISCARD != 0;

@@ -21,6 +21,8 @@ pub struct Decoder {
     converter: Converter,
     /// The packets that are still to go in.
     packets: Range<usize>,
+    /// The key packet at which decoding last began.
+    entered_at: usize,
     frames_end: usize,
     /// A picture that came out when an earlier one was wanted, and its packet.
     ahead: Option<(usize, Video)>,
@@ -34,7 +36,16 @@ impl Decoder {
         let last_packet = track.packet_of_frame[frames.clone()].iter().max();
         let packets = track.start_of(frames.start).1..last_packet.map_or(0, |&last| last as usize + 1);
         let (fetch, converter) = (track.store.clone().reader(), Converter::default());
-        Ok(Self { codec, fetch, converter, packets, frames_end: frames.end, ahead: None, spoilt: 0..0 })
+        Ok(Self {
+            codec,
+            fetch,
+            converter,
+            entered_at: packets.start,
+            packets,
+            frames_end: frames.end,
+            ahead: None,
+            spoilt: 0..0,
+        })
     }
 
     pub(super) fn first_picture(mut self, track: &Track) -> Result<Video, Finding> {
@@ -44,8 +55,17 @@ impl Decoder {
 
     /// Frames must be asked for in rising order. One that is damaged is `None`, and is noted in the track.
     pub fn picture(&mut self, track: &Track, frame: usize) -> Result<Option<Image>, Finding> {
-        let decoded =
-            self.decode(track, frame)?.filter(|picture| [picture.width(), picture.height()] == track.codec.size_px);
+        let (first, key) = track.start_of(frame);
+        if key > self.packets.start {
+            self.enter_at(key);
+        }
+        let mut decoded = self.decode(track, frame)?;
+        // A stream that refreshes its picture bit by bit is whole only from the key after the one that was entered at.
+        if decoded.is_none() && key == self.entered_at && first > 0 {
+            self.enter_at(track.start_of(first - 1).1);
+            decoded = self.decode(track, frame)?;
+        }
+        let decoded = decoded.filter(|picture| [picture.width(), picture.height()] == track.codec.size_px);
         let image = decoded.and_then(|picture| self.converter.image(picture).ok());
         if image.is_none() {
             track.damaged.lock().unwrap_or_else(PoisonError::into_inner).insert(frame);
@@ -53,12 +73,12 @@ impl Decoder {
         Ok(image)
     }
 
+    fn enter_at(&mut self, key: usize) {
+        self.codec.flush();
+        (self.packets.start, self.entered_at, self.ahead, self.spoilt) = (key, key, None, 0..0);
+    }
+
     fn decode(&mut self, track: &Track, frame: usize) -> Result<Option<Video>, Finding> {
-        let key = track.start_of(frame).1;
-        if key > self.packets.start {
-            self.codec.flush();
-            (self.packets.start, self.ahead) = (key, None);
-        }
         while let Some((packet, picture)) =
             self.ahead.take().map_or_else(|| self.next(track, frame), |ahead| Ok(Some(ahead)))?
         {

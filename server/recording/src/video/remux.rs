@@ -11,12 +11,12 @@ use ffmpeg_next::{Rational, format};
 
 use super::Track;
 
-/// Writes `stem` with a fitting extension: the track's own MP4 or MOV, linked if it can be, or its packets in a new one.
-pub fn keep(track: &Track, stem: &Path, rate_hz: f64) -> Result<(), Box<dyn Error>> {
+/// Writes `stem` with a fitting extension: the track's own MP4 or MOV, or its packets in a new one.
+pub fn keep(track: &Track, stem: &Path, rate_hz: f64, may_link: bool) -> Result<(), Box<dyn Error>> {
     let Some(whole_file) = &track.whole_file else { return remux(track, stem, rate_hz) };
     let (from, to) = (whole_file.canonicalize()?, stem.with_extension("mp4"));
     // Copying a file onto a link to itself would empty it.
-    if std::fs::hard_link(&from, &to).is_err() {
+    if !may_link || std::fs::hard_link(&from, &to).is_err() {
         std::io::copy(&mut File::open(from)?, &mut File::create_new(to)?)?;
     }
     Ok(())

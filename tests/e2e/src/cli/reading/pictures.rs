@@ -144,3 +144,29 @@ fn an_episode_opens_as_its_recording() {
     assert!((&episode.stamps_ns, &episode.imu) == (&plain.stamps_ns, &plain.imu));
     assert!(decode(&episode, 30..32) == decode(&plain, 30..32));
 }
+
+#[test]
+fn a_video_that_refreshes_bit_by_bit_can_be_entered_anywhere() {
+    let take = Take::short();
+    take.convert("cam1.mp4", "-c:v libx264 -preset ultrafast -x264-params intra-refresh=1:keyint=12");
+    let recording = open(&take.folder);
+    for frame in [13, 20, 30, 59] {
+        assert!(recording.frames(frame..frame + 1).unwrap().all(|frame| frame.unwrap().images[1].is_some()), "{frame}");
+    }
+}
+
+#[test]
+fn a_video_that_does_not_say_in_what_order_it_is_shown_is_refused() {
+    let take = Take::short();
+    take.convert_to("cam1.mp4", "-c:v mpeg4 -bf 2", "cam1.avi");
+    assert_refused(&take.folder, "video-unsupported", &["cam1.avi", "order"]);
+}
+
+#[test]
+fn an_episode_and_its_recording_do_not_disturb_each_other() {
+    let take = Take::short();
+    let (episode, video) = (take.process(&take.folder, "take/episode"), std::fs::read(take.file("cam0.mp4")).unwrap());
+    assert_eq!(accepted(&take.folder), [""; 0]);
+    take.write("cam0.mp4", "the next take");
+    assert!(std::fs::read(episode.join("source/cam0.mp4")).unwrap() == video);
+}

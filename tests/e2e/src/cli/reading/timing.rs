@@ -121,3 +121,36 @@ fn without_an_imu_the_episode_says_that_it_has_no_gravity() {
     assert!(reports(&episode, "imu-absent") && !manifest(&episode).gravity_aligned);
     assert!(Difference::between(&CLEAN, &episode).head_mm < 1.5);
 }
+
+#[test]
+fn stamps_in_whole_milliseconds_give_the_true_rate_and_a_wrong_unit_is_refused() {
+    let take = Take::short();
+    take.remove("imu.csv");
+    let stamp_all = |per_second: f64| {
+        let rows: String = (0..60).map(|frame| format!("{:.0}\n", f64::from(frame) * per_second / 60.0)).collect();
+        CAMERAS.iter().for_each(|camera| take.write(&format!("{camera}.csv"), format!("timestamp [ms]\n{rows}")));
+    };
+    stamp_all(1e3);
+    assert_eq!(open(&take.folder).frame_rate_hz().round(), 60.0);
+    stamp_all(1e6);
+    assert_refused(&take.folder, "stamps-unit", &["cam0.csv", "cam0.mp4"]);
+}
+
+#[test]
+fn videos_without_stamps_start_together_wherever_their_containers_begin() {
+    let take = Take::short();
+    CAMERAS.iter().for_each(|camera| take.remove(&format!("{camera}.csv")));
+    take.convert_to("cam1.mp4", "-c copy -output_ts_offset 100", "cam1.mkv");
+    assert_eq!(present(&open(&take.folder)), vec![vec![true; 3]; 60]);
+}
+
+#[test]
+fn an_exported_imu_is_on_the_cameras_clock() {
+    let take = Take::short();
+    take.shift_stamps("imu.csv", 60_000_000);
+    let (episode, out) = (take.process(&take.folder, "episode"), take.beside("out.mcap"));
+    crate::succeed(crate::megovista().arg("export").arg(episode).args(["--format", "mcap", "--out"]).arg(&out));
+    let (exported, plain) = (open(&out).imu[100], open(&crate::sample()).imu);
+    let original = plain.iter().find(|sample| sample.gyro_rad_s == exported.gyro_rad_s).unwrap();
+    assert!((exported.stamp_ns - original.stamp_ns).abs() < 2_000_000);
+}
