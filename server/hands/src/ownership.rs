@@ -110,6 +110,7 @@ pub fn exclusive(mut claims: Vec<(f64, Trail, Option<Side>)>) -> Vec<(Trail, Opt
     claims.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut settled: Vec<(Trail, Option<Side>)> = Vec::new();
     for (_, trail, side) in claims {
+        let trail = if side.is_some() { trail.without_unsure_end() } else { trail };
         let rivals: Vec<&Trail> = settled
             .iter()
             .filter(|(other, own)| side.is_some() && *own == side && other.shares_time_with(&trail))
@@ -134,4 +135,41 @@ pub fn exclusive(mut claims: Vec<(f64, Trail, Option<Side>)>) -> Vec<(Trail, Opt
     }
     settled.sort_by_key(|(trail, _)| trail.0[0].frame);
     settled
+}
+
+#[cfg(test)]
+mod tests {
+    use std::ops::Range;
+
+    use shared::hand::JOINTS;
+    use shared::pose::Pose;
+
+    use super::*;
+    use crate::sighting::Sighting;
+    use crate::track::observe::Observation;
+
+    /// A right hand at `x_m`, which `views` cameras agree on where two should.
+    fn samples(frames: Range<usize>, x_m: f64, views: usize) -> impl Iterator<Item = Sample> {
+        let sighting = Sighting { camera: 0, landmarks: [Vector3::z(); JOINTS], presence: 1.0, rightness: 1.0 };
+        let observation =
+            Observation { sightings: vec![sighting; views], landmarks: [Point3::new(x_m, 0.0, 0.4); JOINTS] };
+        frames.map(move |frame| Sample {
+            frame,
+            world_from_head: Pose::identity(),
+            observation: observation.clone(),
+            views_owed: 2,
+            windows: Vec::new(),
+            forearm: None,
+        })
+    }
+
+    #[test]
+    fn a_second_hand_of_one_side_is_someone_elses_unless_the_first_had_gone_astray() {
+        let owner_of_later = |views_at_end: usize| {
+            let earlier = Trail(samples(0..20, 0.0, 2).chain(samples(20..22, 0.3, views_at_end)).collect());
+            let claims = [(9.0, earlier), (5.0, Trail(samples(20..30, 0.0, 2).collect()))];
+            exclusive(claims.map(|(odds, trail)| (odds, trail, Some(Side::Right))).into())[1].1
+        };
+        assert_eq!([2, 1].map(owner_of_later), [None, Some(Side::Right)]);
+    }
 }

@@ -35,6 +35,11 @@ impl Sighting {
         if side == Side::Right { self.rightness } else { 1.0 - self.rightness }
     }
 
+    /// 0 to 1: how much it counts in the fit. Landmarks go wrong long before the network doubts that it sees a hand.
+    pub fn sureness(&self) -> f64 {
+        f64::from(self.presence).powi(5)
+    }
+
     /// The hand's [`size`] over its range.
     pub fn size_rad(&self) -> f64 {
         size(&self.landmarks.map(|landmark| landmark.cast().into()))

@@ -45,8 +45,7 @@ impl Knot<'_> {
         for (view, sighting) in node.views.iter_mut().zip(&self.admitted.sightings) {
             let hidden =
                 hidden.iter().find(|(camera, _)| *camera == sighting.camera).map_or([false; _], |(_, hidden)| *hidden);
-            view.weights = hidden
-                .map(|hidden| f64::from(sighting.presence).powi(3) * if hidden { terms.hidden_weight } else { 1.0 });
+            view.weights = hidden.map(|hidden| sighting.sureness() * if hidden { terms.hidden_weight } else { 1.0 });
             view.weights[joint::WRIST] *= terms.wrist_weight;
         }
     }

@@ -129,7 +129,8 @@ impl Pixels<'_> {
                 vertex,
                 normal,
                 offset: normal.dot(&posed.vertex(vertex).coords) + f64::from(gap_m) / sigma_m,
-                weight,
+                // From an unsure start, a search finds the wrong finger's edge.
+                weight: weight * knot.admitted.sightings[0].sureness(),
             }
         };
         let mut alignment = Alignment::default();

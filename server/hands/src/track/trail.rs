@@ -92,6 +92,14 @@ impl Trail {
         last.in_world().map(|point| point + step * KEPT * steps)
     }
 
+    /// A trail that goes astray ends on what the cameras do not agree on, which must not count against the trail that
+    /// finds its hand again.
+    pub fn without_unsure_end(mut self) -> Self {
+        let last_sure = self.0.iter().rposition(|sample| sample.observation.sightings.len() >= sample.views_owed);
+        self.0.truncate(last_sure.map_or(usize::MAX, |last| last + 1));
+        self
+    }
+
     /// Takes off the last `count` samples if they all look like the other side than those before: the crop has
     /// slipped onto another hand.
     pub fn split_at_change_of_side(&mut self, count: usize) -> Option<Trail> {
