@@ -17,18 +17,19 @@ use crate::context::Bench;
 
 type Section = fn(&mut Bench) -> anyhow::Result<()>;
 
+/// A child's peak memory is never counted below its parent's, so the sections that work in this process come last.
 #[rustfmt::skip]
 pub const ALL: &[(&str, Section)] = &[
     ("accuracy", accuracy::run),
     ("speed", speed::run),
     ("peers", peers::run),
-    ("hands", hands::run),
-    ("head", head::run),
     ("export", export::run),
     ("evaluate", evaluate::run),
-    ("depth", depth::run),
-    ("viewer", viewer::run),
-    ("formats", formats::run),
-    ("service", service::run),
     ("hour", speed::an_hour),
+    ("formats", formats::run),
+    ("depth", depth::run),
+    ("service", service::run),
+    ("viewer", viewer::run),
+    ("hands", hands::run),
+    ("head", head::run),
 ];
