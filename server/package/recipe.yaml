@@ -6,6 +6,7 @@ package:
 build:
   script:
     - install -D "$RECIPE_DIR/../../target/release/megovista" "$PREFIX/bin/megovista"
+    - cp "$RECIPE_DIR"/../../{LICENSE,NOTICE} .
     - cd "$PREFIX"
     - mkdir -p share/bash-completion/completions share/zsh/site-functions share/fish/vendor_completions.d
     - bin/megovista completions bash > share/bash-completion/completions/megovista
@@ -26,4 +27,4 @@ about:
   summary: The wearer's head and hands, in metres, from a head-worn multi-camera recording
   # Our source is Apache-2.0; the program links an FFmpeg that has x264.
   license: Apache-2.0 AND GPL-3.0-or-later
-  license_file: [../../LICENSE, ../../NOTICE]
+  license_file: [LICENSE, NOTICE]
