@@ -1,11 +1,12 @@
 //! Taking jobs from apalis's queues.
 
 use std::sync::Arc;
+use std::task::Poll;
 use std::time::Duration;
 
 use anyhow::Result;
 use apalis::prelude::{BackendExt, BoxDynError, WorkerBuilder, WorkerBuilderExt};
-use futures::stream::{BoxStream, StreamExt, TryStreamExt};
+use futures::stream::{BoxStream, Stream, StreamExt, TryStreamExt};
 use tokio::task::JoinSet;
 use tokio_util::task::AbortOnDropHandle;
 
@@ -75,8 +76,7 @@ fn take_jobs(
             // One at a time, so that a busy worker holds no job that an idle one could do.
             let config = $backend::Config::default().queue(word(&kind)).batch_size(1);
             let config = config.heartbeat_interval(heartbeat).missed_heartbeats(MISSED_HEARTBEATS as usize);
-            let backend =
-                $backend::$storage::<Ticket>::new($pool).with_config(config).poll_with_interval(LOOK_FOR_JOBS);
+            let backend = $backend::$storage::<Ticket>::new($pool).with_config(config).poll_with_stream(alarm());
             let worker = WorkerBuilder::new(name).backend(backend).concurrency(at_once).build(handle);
             worker.stream().map(|event| Ok(event.map(drop)?)).boxed()
         }};
@@ -85,6 +85,16 @@ fn take_jobs(
         Db::Sqlite(pool) => run!(apalis_sqlite::SqliteStorage, pool),
         Db::Postgres(pool) => run!(apalis_postgres::PostgresStorage, pool),
     }
+}
+
+/// Wakes a worker to look for jobs. apalis's own interval is not armed again by the poll in which it fires, and the
+/// worker can then sleep until its next heartbeat.
+fn alarm() -> impl Stream<Item = ()> + Unpin {
+    let mut ticks = tokio::time::interval(LOOK_FOR_JOBS);
+    futures::stream::poll_fn(move |context| {
+        while ticks.poll_tick(context).is_ready() {}
+        Poll::Pending
+    })
 }
 
 /// Whether an interruption counts among a job's attempts.
