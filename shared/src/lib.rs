@@ -9,6 +9,7 @@ pub mod check;
 pub mod episode;
 pub mod finding;
 pub mod hand;
+pub mod imu;
 pub mod lens;
 pub mod palette;
 pub mod pose;

@@ -6,7 +6,7 @@ use nalgebra::{Matrix2, Point3, Vector3};
 use rand::prelude::*;
 use rand_distr::StandardNormal;
 use rayon::prelude::*;
-use recording::ImuSample;
+use shared::imu::ImuSample;
 use shared::lens::Pixel;
 use shared::pose::{Pose, exp, log};
 use shared::rig::{Rig, spread_directions};

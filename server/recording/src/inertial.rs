@@ -2,19 +2,12 @@
 
 use nalgebra::Vector3;
 use shared::finding::Finding;
+pub use shared::imu::ImuSample;
 use shared::pose::{Rotation, exp};
 use vision::statistics::{mean, median, quantile};
 
 use crate::limits::LIMITS;
 use crate::table::clock::distinct_enough;
-
-/// In the head's frame, on the first camera's clock as far as the calibration knows it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct ImuSample {
-    pub stamp_ns: i64,
-    pub gyro_rad_s: Vector3<f64>,
-    pub accel_m_s2: Vector3<f64>,
-}
 
 /// On the IMU's own clock.
 pub struct Inertial {

@@ -17,7 +17,7 @@ use nalgebra::DVector;
 use rayon::prelude::*;
 use shared::episode::Gate;
 use shared::finding::Finding;
-use vision::solve::{Descent, Problem};
+use vision::solve::{LevenbergMarquardt, Problem};
 
 pub use self::knot::Knot;
 pub use self::node::{Contact, Node, View};
@@ -37,8 +37,8 @@ const PIECE_KNOTS: usize = 600;
 /// Solved with a piece and then discarded. No knot's pull reaches further.
 const OVERLAP_KNOTS: usize = 10;
 
-const ON_LANDMARKS: Descent = Descent { iterations: 3, least_gain: 0.01 };
-const EACH_ROUND: Descent = Descent { iterations: 2, least_gain: 0.005 };
+const ON_LANDMARKS: LevenbergMarquardt = LevenbergMarquardt { iterations: 3, min_gain: 0.01 };
+const EACH_ROUND: LevenbergMarquardt = LevenbergMarquardt { iterations: 2, min_gain: 0.005 };
 
 /// Is told the share that is done, and may end the work with an error.
 pub type Progress<'a> = dyn Fn(f32) -> Result<(), Finding> + Sync + 'a;

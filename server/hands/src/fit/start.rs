@@ -4,7 +4,7 @@ use nalgebra::{DMatrix, SVector, Vector3};
 use shared::hand::{JOINTS, Joints};
 use shared::pose::Pose;
 use vision::align::Alignment;
-use vision::solve::{Descent, Loss, Problem};
+use vision::solve::{LevenbergMarquardt, Loss, Problem};
 
 use super::rows::Rows;
 use super::terms;
@@ -30,7 +30,7 @@ pub fn grip_on(shaped: &Shaped, targets: &Joints, sigma_m: f64, terms: &Terms) -
     };
     let (_, start) =
         [0.15, 0.5, 0.85, 1.2].map(laid_on).into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).expect("four starts");
-    Descent { iterations: 10, least_gain: 0.02 }.minimise(&reach, start).0
+    LevenbergMarquardt { iterations: 10, min_gain: 0.02 }.minimise(&reach, start).0
 }
 
 struct Reach<'a> {

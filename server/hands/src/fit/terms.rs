@@ -3,6 +3,7 @@
 use nalgebra::Vector3;
 use shared::hand::{JOINT_PARENTS, JOINTS, anatomy, joint};
 use vision::solve::Loss;
+use vision::tangent::tangent_basis_across;
 
 use super::node::{Contact, View};
 use super::rows::Rows;
@@ -19,8 +20,8 @@ pub fn reprojection(rows: &mut Rows, posed: &Posed, views: &[View], terms: &Term
         let sigma_rad = terms.reprojection_boxes * view.box_rad;
         for joint in 0..JOINTS {
             let (offset, bearing) = (posed.landmark(joint) - view.origin, view.landmarks[joint].normalize());
-            let first = bearing.cross(&Vector3::ith(bearing.iamin(), 1.0)).normalize();
-            let across = [first, bearing.cross(&first)].map(|axis| axis / sigma_rad);
+            let basis = tangent_basis_across(&bearing, &Vector3::ith(bearing.iamin(), -1.0));
+            let across = [0, 1].map(|axis| basis.column(axis) / sigma_rad);
             let (range, toward) = (offset.norm(), offset.normalize());
             let residuals = across.map(|axis| axis.dot(&toward));
             rows.add(residuals, view.weights[joint], LANDMARK_LOSS, |axis, row| {

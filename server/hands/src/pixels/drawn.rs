@@ -2,8 +2,8 @@
 
 use nalgebra::{Matrix3, Matrix3x4, Point3, Vector2, Vector3};
 use shared::pose::Pose;
+use vision::raster;
 
-use super::raster;
 use crate::window::Window;
 
 /// The depth buffer has this many cells across, whatever the window's size: about 2 mm each.

@@ -5,7 +5,6 @@
 
 mod drawn;
 mod edges;
-pub mod raster;
 mod skin;
 mod surface;
 

@@ -2,7 +2,7 @@
 
 use nalgebra::{Point3, Vector3};
 use shared::hand::{HandModel, JOINTS, Joints, Side};
-use vision::solve::Descent;
+use vision::solve::LevenbergMarquardt;
 
 use crate::fit::{Fit, Node, State, View, grip_on};
 use crate::model::{Articulated, Posed};
@@ -32,7 +32,7 @@ pub fn fit_to_joints(model: &HandModel, terms: &Terms, known: &[Known], sigma_m:
     let shaped = fit.shaped(&start);
     start.grips =
         known.iter().map(|known| grip_on(&shaped[known.side as usize], &known.joints, sigma_m, terms)).collect();
-    let (state, _) = Descent { iterations: 30, least_gain: 1e-3 }.minimise(&fit, start);
+    let (state, _) = LevenbergMarquardt { iterations: 30, min_gain: 1e-3 }.minimise(&fit, start);
     let shaped = fit.shaped(&state);
     known.iter().zip(&state.grips).map(|(known, grip)| Posed::new(&shaped[known.side as usize], grip).joints).collect()
 }

@@ -4,8 +4,7 @@ use nalgebra::{Matrix3, Point3, Vector3};
 use shared::hand::{HandMesh, HandPose};
 use shared::rig::Camera;
 use vision::image::Image;
-
-use crate::pixels::raster;
+use vision::raster;
 
 const FOREARM_M: f32 = 0.25;
 

@@ -5,8 +5,8 @@ mod hypothesis;
 #[cfg(test)]
 mod tests;
 
-use recording::ImuSample;
 use shared::finding::Finding;
+use shared::imu::ImuSample;
 use shared::rig::Rig;
 use vision::image::RigFrame;
 

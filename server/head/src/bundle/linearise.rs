@@ -5,10 +5,11 @@ use std::ops::Range;
 
 use nalgebra::{Matrix2x6, Matrix3, Matrix6, Matrix6x3, Vector3, Vector6};
 use rayon::prelude::*;
+use vision::tangent::tangent_basis;
 
 use super::probe::{Seen, Suspect};
 use super::{Bundle, State, Track};
-use crate::map::{Place, Viewpoint, tangents};
+use crate::map::{Place, Viewpoint};
 use crate::settings::FITTING;
 
 /// Fewer landmarks than this are not worth a thread.
@@ -71,7 +72,7 @@ impl Bundle {
         let viewpoints = self.state.viewpoints();
         let tracks = self.tracks.par_iter().zip(&self.state.places).with_min_len(LEAST_PART);
         let sigmas = tracks.map(|(track, place)| {
-            let tangents = tangents(&place.direction);
+            let tangents = tangent_basis(&place.direction);
             let normal = track.observations.iter().fold(prior(place).0, |normal, seen| {
                 let viewpoint = &viewpoints[seen.pose as usize][usize::from(seen.camera)];
                 let jacobian = viewpoint.miss(place, &seen.across).by_place(viewpoint, place, &tangents);
@@ -114,7 +115,7 @@ impl Part {
         place: &Place,
     ) {
         let (free, turning) = (bundle.scope.keyframes.len(), &bundle.scope.cameras);
-        let (first, tangents) = (self.links.len(), tangents(&place.direction));
+        let (first, tangents) = (self.links.len(), tangent_basis(&place.direction));
         let (mut normal, mut gradient, prior_cost) = prior(place);
         let unlinked = |block| Link { block, coupling: Matrix6x3::zeros(), gradient: Vector6::zeros() };
         let mut camera_links: Vec<Link> = (free..free + turning.len()).map(unlinked).collect();

@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use nalgebra::Matrix2x3;
 use rayon::prelude::*;
 use shared::pose::{Pose, exp};
-use vision::solve::{Descent, Loss, Problem};
+use vision::solve::{LevenbergMarquardt, Loss, Problem};
 use vision::statistics::median;
 
 use crate::locate::noise_of;
@@ -136,7 +136,7 @@ impl Bundle {
     pub fn adjust(&mut self, iterations: usize) {
         let misses = self.misses(&self.state).into_iter().filter(|misses| misses.len() > 1);
         self.noise = median(misses.flatten()).map_or(1.0, noise_of);
-        self.state = Descent { iterations, least_gain: 1e-4 }.minimise(self, self.state.clone()).0;
+        self.state = LevenbergMarquardt { iterations, min_gain: 1e-4 }.minimise(self, self.state.clone()).0;
     }
 
     /// Trusts a landmark less the worse its track fits as a whole, as that of an edge against a far wall, a

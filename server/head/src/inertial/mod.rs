@@ -14,8 +14,8 @@ use nalgebra::{Matrix3, Matrix6, Rotation3, Vector3};
 use shared::finding::Finding;
 use shared::pose::{Pose, Rotation, log};
 use shared::rig::Rig;
+use vision::tangent::tangent_basis;
 
-use crate::map::tangents;
 use crate::settings::INERTIAL;
 use chain::Smoother;
 use scale::Opinion;
@@ -136,6 +136,6 @@ pub(crate) fn up_by_mounting(rig: &Rig) -> Vector3<f64> {
 
 /// The rotation that takes `up` to z, and `forward` to above or below x.
 pub(crate) fn levelling(up: &Vector3<f64>, forward: &Vector3<f64>) -> Rotation {
-    let left = up.cross(forward).try_normalize(1e-3).unwrap_or_else(|| tangents(up).column(0).into());
+    let left = up.cross(forward).try_normalize(1e-3).unwrap_or_else(|| tangent_basis(up).column(0).into());
     Rotation3::from_basis_unchecked(&[left.cross(up), left, *up]).inverse().into()
 }

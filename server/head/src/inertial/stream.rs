@@ -1,7 +1,7 @@
 //! The IMU's samples, integrated between any two instants.
 
 use nalgebra::{Matrix3, Vector3};
-use recording::ImuSample;
+use shared::imu::ImuSample;
 use shared::pose::{Rotation, exp};
 use vision::statistics::median;
 

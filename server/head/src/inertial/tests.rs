@@ -97,7 +97,7 @@ fn a_still_head_has_gravity_but_no_clock() {
 #[test]
 fn an_imu_that_is_not_this_heads_is_refused() {
     let scene = scene(1.0, 0.0);
-    type Fault = fn(&mut recording::ImuSample);
+    type Fault = fn(&mut shared::imu::ImuSample);
     let faults: [(Fault, &str); 4] = [
         (|sample| sample.gyro_rad_s = sample.gyro_rad_s.yzx(), "gyro"),
         (|sample| sample.accel_m_s2 *= -1.0, "accelerometer"),

@@ -6,7 +6,7 @@ use nalgebra::{Matrix2, Matrix2x3, Matrix6, Vector6};
 use rand::prelude::*;
 use shared::pose::Pose;
 use shared::rig::Rig;
-use vision::solve::{Descent, Loss, Problem};
+use vision::solve::{LevenbergMarquardt, Loss, Problem};
 use vision::triangulate::Ray;
 
 use crate::map::{Place, Shape, Sighting, Viewpoint, stepped};
@@ -85,7 +85,7 @@ impl Locator<'_> {
     }
 
     pub fn fit(&self, start: &Pose, noise: f64) -> Pose {
-        Descent { iterations: 4, least_gain: 1e-3 }.minimise(&self.with_noise(noise), *start).0
+        LevenbergMarquardt { iterations: 4, min_gain: 1e-3 }.minimise(&self.with_noise(noise), *start).0
     }
 
     /// The inverse covariance of a step from `pose`.

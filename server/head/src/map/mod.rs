@@ -4,7 +4,7 @@ mod landmark;
 mod place;
 
 pub use landmark::{Landmark, Look, SCALES, Shape};
-pub use place::{Place, Sighting, Viewpoint, stepped, tangents};
+pub use place::{Place, Sighting, Viewpoint, stepped};
 
 use shared::pose::Pose;
 use shared::rig::Rig;

@@ -4,6 +4,7 @@ use nalgebra::{Matrix2, Matrix2x3, Matrix2x6, Matrix3, Matrix3x2, Point3, Vector
 use shared::lens::{Lens, Pixel};
 use shared::pose::{Pose, exp};
 use shared::rig::Rig;
+use vision::tangent::tangent_basis;
 
 /// A point by its direction and inverse range from where it was first seen, which stays exact out to infinity.
 #[derive(Clone, Copy, Debug)]
@@ -31,18 +32,11 @@ impl Place {
         Self { origin: new_from_old * self.origin, direction: new_from_old * self.direction, ..*self }
     }
 
-    /// After a step along the direction's [`tangents`] and in nearness.
+    /// After a step along the direction's [`tangent_basis`] and in nearness.
     pub fn stepped(&self, step: &Vector3<f64>) -> Self {
-        let direction = (self.direction + tangents(&self.direction) * step.xy()).normalize();
+        let direction = (self.direction + tangent_basis(&self.direction) * step.xy()).normalize();
         Self { direction, nearness: self.nearness + step.z, ..*self }
     }
-}
-
-/// Two unit vectors that make a right-handed frame with the unit vector `direction`.
-pub fn tangents(direction: &Vector3<f64>) -> Matrix3x2<f64> {
-    let other = if direction.y.abs() < 0.9 { Vector3::y() } else { Vector3::z() };
-    let first = other.cross(direction).normalize();
-    Matrix3x2::from_columns(&[first, direction.cross(&first)])
 }
 
 /// A pose after a shift and then a turn about its own position, both along the world's axes.
@@ -190,7 +184,7 @@ mod tests {
                 (
                     viewpoint,
                     place.stepped(&step.xyz()),
-                    miss.by_place(&viewpoint, &place, &tangents(&place.direction)) * step.xyz(),
+                    miss.by_place(&viewpoint, &place, &tangent_basis(&place.direction)) * step.xyz(),
                 ),
             ] {
                 assert!(

@@ -8,10 +8,10 @@ use rand::prelude::*;
 use shared::lens::Pixel;
 use shared::rig::Camera;
 use vision::image::Image;
+use vision::tangent::tangent_basis;
 
 use super::grid::{AREA, Grid, OFFSETS, SIDE, grid_of, moments};
 use super::{Footprint, detect, finest_level, vectorised};
-use crate::map::tangents;
 use crate::settings::MATCHING;
 
 #[derive(Clone, Copy, Debug)]
@@ -28,7 +28,7 @@ impl Descriptor {
     /// Of the corner at `pixel`, whose direction in the camera's frame is `bearing`.
     pub fn at(camera: &Camera, image: &Image, pixel: &Pixel, bearing: &Vector3<f64>) -> Option<Self> {
         let step_rad = MATCHING.sample_rad.max(MATCHING.least_sample_px / camera.lens.px_per_rad());
-        let linear = (camera.lens.project_with_jacobian(bearing)?.1 * tangents(bearing) * step_rad).cast::<f32>();
+        let linear = (camera.lens.project_with_jacobian(bearing)?.1 * tangent_basis(bearing) * step_rad).cast::<f32>();
         let turned = vectorised(
             #[inline(always)]
             || {

@@ -10,8 +10,8 @@ mod seed;
 mod tests;
 
 use nalgebra::Vector3;
-use recording::ImuSample;
 use shared::finding::Finding;
+use shared::imu::ImuSample;
 use shared::pose::Pose;
 use shared::rig::Rig;
 use vision::image::RigFrame;

@@ -1,9 +1,9 @@
 //! Robust non-linear least squares.
 
 mod banded;
-mod descent;
+mod levenberg_marquardt;
 mod loss;
 
 pub use banded::{BandMatrix, Cholesky};
-pub use descent::{Descent, Problem};
+pub use levenberg_marquardt::{LevenbergMarquardt, Problem};
 pub use loss::Loss;

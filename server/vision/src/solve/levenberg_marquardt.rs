@@ -1,4 +1,7 @@
 //! Levenberg-Marquardt, over problems that solve their own normal equations as their structure allows.
+//!
+//! The cost is a sum of robust losses of squared residuals, `Σ ρ(‖r‖²)`. With Jacobian `J` and weights `W = ρ′`, a step
+//! `δ` solves `(H + damping · diag H) δ = −Jᵀ W r`, where `H = Jᵀ W J`, and is kept only if the cost does not rise.
 
 pub trait Problem {
     type State;
@@ -15,13 +18,13 @@ pub trait Problem {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Descent {
+pub struct LevenbergMarquardt {
     pub iterations: usize,
     /// Stop once a step lowers the cost by less than this share of it.
-    pub least_gain: f64,
+    pub min_gain: f64,
 }
 
-impl Descent {
+impl LevenbergMarquardt {
     /// The best state found and its cost, which is never above that of `start`.
     pub fn minimise<P: Problem>(self, problem: &P, start: P::State) -> (P::State, f64) {
         const FIRST_DAMPING: f64 = 1e-4;
@@ -37,7 +40,7 @@ impl Descent {
             });
             let Some((cost, next)) = better else { return (state, before) };
             (state, reached) = (next, Some(cost));
-            if before - cost <= self.least_gain * before {
+            if before - cost <= self.min_gain * before {
                 break;
             }
         }
@@ -79,7 +82,7 @@ mod tests {
     #[test]
     fn descends_a_curved_valley_and_never_climbs() {
         let start = Vector2::new(-1.2, 1.0);
-        let after = |iterations| Descent { iterations, least_gain: 1e-12 }.minimise(&Rosenbrock, start);
+        let after = |iterations| LevenbergMarquardt { iterations, min_gain: 1e-12 }.minimise(&Rosenbrock, start);
         assert!((0..20).all(|iterations| after(iterations + 1).1 <= after(iterations).1));
         assert!((after(100).0 - Vector2::new(1.0, 1.0)).norm() < 1e-9);
     }
