@@ -6,7 +6,6 @@
 
 mod aligned;
 mod field;
-pub mod files;
 mod frame;
 mod fuse;
 mod matcher;

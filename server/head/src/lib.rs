@@ -10,10 +10,11 @@ mod locate;
 mod map;
 mod pairs;
 mod patch;
-#[cfg(test)]
-mod scene;
+mod record;
 mod search;
 mod settings;
+#[cfg(test)]
+mod testing;
 mod tracker;
 
 pub use audit::{Audit, audit_rig};

@@ -33,8 +33,8 @@ pub fn report(recording: &Recording, head: &head::Solution, frames: &[Frame], ha
         findings: [recording.findings.clone(), recording.damage(), head.findings.clone()].concat(),
         head: HeadReport {
             map_points: head.map.len(),
-            calibration: head.report.calibration.clone(),
-            imu_clock_offset_ms: head.report.imu_clock_offset_ms,
+            calibration: head.calibration.clone(),
+            imu_clock_offset_ms: head.imu_clock_offset_ms,
             ..counted.head
         },
         doubts: doubts(frames, recording.frame_rate_hz()),

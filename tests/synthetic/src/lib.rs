@@ -2,24 +2,25 @@
 
 mod hand;
 mod motion;
-mod picture;
 #[cfg(test)]
 mod tests;
 
 use std::path::Path;
 
 use episode::{Contents, Draft, Episode, Preview, figures, write_file, write_json};
-use nalgebra::Vector3;
+use nalgebra::{Point3, Vector3};
+use scene::card::Cards;
 use shared::episode::{Doubt, FORMAT_VERSION, Frame, HandIdentity, Manifest, files};
 use shared::finding::Finding;
 use shared::hand::HandMesh;
 use shared::progress::Progress;
 use shared::rig::{Camera, Rig};
 use video::{ReviewEncoder, Settings, VideoFile};
+use vision::image::RigFrame;
 
 pub use hand::tube_hand;
 pub use motion::{CYCLE_FRAMES, HEAD_BRIDGED, HEAD_MISSING, LEFT_MISSING, OTHER_HAND, RIGHT_BRIDGED};
-pub use picture::{NUMBER_BITS, number_cell, read_number};
+pub use scene::card::{NUMBER_BITS, number_cell, read_number};
 
 /// A head that looks about over two moving hands. The pictures show the frame's number along their top, and a
 /// white dot on each wrist and fingertip.
@@ -91,9 +92,11 @@ impl Synthetic {
         let frames: Vec<Frame> = (0..self.frame_count).map(|index| self.frame(index)).collect();
         let mut review = ReviewEncoder::new(&draft, &manifest, preview)?;
         let mut source = if self.with_source { self.start_source(&draft.path().join(files::SOURCE))? } else { vec![] };
-        let painter = picture::Painter::new(self);
+        let cards = Cards::new(&self.rig);
+        let meshes = [self.hand.clone().mirrored(), self.hand.clone()];
         for (index, frame) in frames.iter().enumerate() {
-            let pictures = painter.paint(index, frame);
+            let images = cards.paint(index, &wrists_and_tips(&meshes, frame));
+            let pictures = RigFrame { index, stamp_ns: frame.stamp_ns, images };
             review.push(&pictures)?;
             source.iter_mut().zip(&pictures.images).try_for_each(|(video, image)| video.push_image(image.as_ref()))?;
             preview.map_or(Ok(()), |preview| preview.push(frame.clone()))?;
@@ -128,4 +131,15 @@ impl Synthetic {
         };
         self.rig.cameras.iter().enumerate().map(start).collect()
     }
+}
+
+/// In the head's frame.
+fn wrists_and_tips(meshes: &[HandMesh; 2], frame: &Frame) -> Vec<Point3<f64>> {
+        let mut dots = Vec::new();
+        for (mesh, hand) in meshes.iter().zip(&frame.hands) {
+            let Some((head, hand)) = frame.head.zip(*hand) else { continue };
+            let wrist_and_tips = mesh.posed_joints(&hand.pose).into_iter().step_by(4);
+            dots.extend(wrist_and_tips.map(|joint| head.world_from_head.inverse_transform_point(&joint)));
+        }
+    dots
 }

@@ -1,13 +1,14 @@
 use std::f64::consts::{FRAC_PI_2, PI};
 
 use nalgebra::{Point3, Vector3};
+use scene::{Scene, plaster};
 use shared::lens::{Lens, LensModel, Pixel};
 use shared::pose::Pose;
 use shared::rig::Rig;
 use vision::image::Image;
 use vision::statistics::{mean, median};
 
-use super::scene::Scene;
+use super::BALL;
 use crate::{Matcher, RangeMap, WholeFrame};
 
 pub const SIZE: [u32; 2] = [640, 520];
@@ -40,7 +41,7 @@ impl<'a> Run<'a> {
     }
 
     fn of(scene: &'a Scene, rig: &Rig) -> Self {
-        Self::with(scene, rig, None, &scene.pictures(rig), &Matcher::default())
+        Self::with(scene, rig, None, &scene.pictures(&rig.cameras), &Matcher::default())
     }
 
     /// Over the pixels chosen by their true point and its angle off MID's axis, in degrees.
@@ -48,7 +49,7 @@ impl<'a> Run<'a> {
         let (camera, width) = (&self.grid.camera, self.map.size[0]);
         let errors = self.map.range_m.iter().enumerate().filter_map(|(index, &range_m)| {
             let direction = camera.direction(&Pixel::new((index % width) as f64, (index / width) as f64))?;
-            let point = self.scene.hit(camera.centre(), direction).0;
+            let point = camera.centre() + direction * self.scene.range_m(&camera.centre(), &direction);
             let error = (f64::from(range_m) / (point - camera.centre()).norm() - 1.0).abs();
             chosen(&point, direction.angle(&camera.axis()).to_degrees()).then_some((range_m > 0.0).then_some(error))
         });
@@ -70,7 +71,7 @@ impl<'a> Run<'a> {
 
 #[test]
 fn a_clean_scene_is_measured_to_a_fraction_of_a_pixel_out_to_the_rim() {
-    let scene = Scene::default();
+    let scene = Scene::ball_at(BALL);
     let run = Run::of(&scene, &Rig::example(SIZE));
     // A whole pixel of parallax is 7 % of the wall's range.
     run.holds(55.0, 0.97, 0.003);
@@ -87,25 +88,26 @@ fn a_clean_scene_is_measured_to_a_fraction_of_a_pixel_out_to_the_rim() {
 
 #[test]
 fn noise_and_unequal_exposure_cost_little() {
-    let scene = Scene { exposures: [1.0, 0.5, 1.45], noise: 4.0, ..Scene::default() };
+    let scene = Scene { exposures: [1.0, 0.5, 1.45], noise_grey: 2.3, ..Scene::ball_at(BALL) };
     Run::of(&scene, &Rig::example(SIZE)).holds(55.0, 0.95, 0.006);
 }
 
 #[test]
 fn a_blank_wall_is_unknown_even_under_noise() {
-    for noise in [0.0, 3.0] {
-        let scene = Scene { blank: |point| point.y < -0.1, noise, ..Scene::default() };
+    for noise_grey in [0.0, 1.7] {
+        let mut scene = Scene { noise_grey, ..Scene::ball_at(BALL) };
+        scene.balls[1].grey = |point| if point.y < -0.1 { 90.0 } else { plaster(point) };
         let blank = Run::of(&scene, &Rig::example(SIZE)).score(|point, _| point.y < -0.15);
-        assert!(blank.covered < 0.01, "{noise}: {blank:?}");
+        assert!(blank.covered < 0.01, "{noise_grey}: {blank:?}");
     }
 }
 
 #[test]
 fn what_the_only_partner_cannot_see_is_unknown_and_a_second_partner_fills_it() {
-    let (scene, rig) = (Scene::default(), Rig::example(SIZE));
+    let (scene, rig) = (Scene::ball_at(BALL), Rig::example(SIZE));
     let right = rig.cameras[2].centre();
-    let hidden = |point: &Point3<f64>, _| point.z > 0.6 && scene.hit(right, (point - right).normalize()).1;
-    let mut images = scene.pictures(&rig);
+    let hidden = |point: &Point3<f64>, _| point.z > 0.6 && scene.balls[0].range_m(&right, &(point - right).normalize()).is_some();
+    let mut images = scene.pictures(&rig.cameras);
     let both = Run::with(&scene, &rig, None, &images, &Matcher::default()).score(hidden);
     assert!(both.covered > 0.8 && both.wrong < 0.05, "{both:?}");
     images[1] = None;
@@ -124,7 +126,7 @@ fn a_vertical_baseline_to_an_upside_down_pinhole_of_another_size_works() {
     rig.cameras[1].lens = Lens::new([400.0; 2], [450.0, 351.0], LensModel::PINHOLE);
     rig.cameras[1].head_from_camera = Pose::new(Vector3::new(0.0, -0.07, 0.0), Vector3::z() * PI);
     // The head's frame is any at all.
-    let scene = Scene { ball: Point3::new(0.4, 0.1, -0.05), ..Scene::default() };
+    let scene = Scene::ball_at([0.4, 0.1, -0.05]);
     for camera in &mut rig.cameras {
         camera.head_from_camera = Pose::rotation(Vector3::y() * FRAC_PI_2) * camera.head_from_camera;
     }
@@ -133,8 +135,8 @@ fn a_vertical_baseline_to_an_upside_down_pinhole_of_another_size_works() {
 
 #[test]
 fn a_smaller_result_lies_on_the_shrunk_camera() {
-    let (scene, rig) = (Scene::default(), Rig::example(SIZE));
-    let run = Run::with(&scene, &rig, Some(200), &scene.pictures(&rig), &Matcher::default());
+    let (scene, rig) = (Scene::ball_at(BALL), Rig::example(SIZE));
+    let run = Run::with(&scene, &rig, Some(200), &scene.pictures(&rig.cameras), &Matcher::default());
     assert_eq!(run.map.size, [200, 163]);
     run.holds(55.0, 0.95, 0.004);
     assert_eq!(WholeFrame::new(&rig, Some(9999)).unwrap().camera.size_px, SIZE);

@@ -2,5 +2,7 @@
 
 mod frame;
 mod network;
-mod scene;
 mod window;
+
+/// Where the ball usually is.
+const BALL: [f64; 3] = [0.05, 0.1, 0.4];

@@ -4,12 +4,13 @@ use std::path::Path;
 use std::process::Command;
 
 use networks::Device;
+use scene::Scene;
 use shared::finding::Finding;
 use shared::rig::Rig;
 use vision::statistics::median;
 
+use super::BALL;
 use super::frame::{Run, SIZE};
-use super::scene::Scene;
 use super::window::{errors_mm, window};
 use crate::Matcher;
 
@@ -22,8 +23,8 @@ fn stand_in(kind: &str, folder: &Path) -> Result<Matcher, Finding> {
 
 #[test]
 fn both_networks_serve_both_callers() {
-    let (scene, rig) = (Scene::default(), Rig::example(SIZE));
-    let images = scene.pictures(&rig);
+    let (scene, rig) = (Scene::ball_at(BALL), Rig::example(SIZE));
+    let images = scene.pictures(&rig.cameras);
     for kind in ["foundation", "fast"] {
         let folder = tempfile::tempdir().unwrap();
         let matcher = stand_in(kind, folder.path()).unwrap();
@@ -41,8 +42,8 @@ fn both_networks_serve_both_callers() {
 
 #[test]
 fn disparities_that_the_other_picture_contradicts_are_unknown() {
-    let (scene, rig, folder) = (Scene::default(), Rig::example(SIZE), tempfile::tempdir().unwrap());
-    let run = Run::with(&scene, &rig, None, &scene.pictures(&rig), &stand_in("ramp", folder.path()).unwrap());
+    let (scene, rig, folder) = (Scene::ball_at(BALL), Rig::example(SIZE), tempfile::tempdir().unwrap());
+    let run = Run::with(&scene, &rig, None, &scene.pictures(&rig.cameras), &stand_in("ramp", folder.path()).unwrap());
     assert!(run.score(|_, _| true).covered < 0.1);
 }
 

@@ -1,9 +1,9 @@
 use nalgebra::Vector3;
+use scene::Scene;
 use shared::lens::{Lens, LensModel};
 use shared::pose::{Pose, exp};
 
 use super::*;
-use crate::scene::Scene;
 
 fn glimpse(rig: Rig) -> Scene {
     Scene { rig, rate_hz: 5.0, seconds: 0.4, ..Scene::default() }
@@ -82,7 +82,7 @@ fn only_the_gyro_tells_a_parallel_pair_that_is_swapped_from_one_that_is_inverted
         Pose::from_parts((Vector3::x() * 0.1 * index as f64).into(), imu_from_rig)
     });
     rig.cameras.pop();
-    let scene = Scene { path: |time_s| crate::scene::worn([0.0, 0.0, 1.5], time_s, 0.0), ..glimpse(rig) };
+    let scene = Scene { path: |time_s| scene::worn([0.0, 0.0, 1.5], time_s, 0.0), ..glimpse(rig) };
     let (rig, frames, imu) = (&scene.rig, scene.frames(), scene.imu());
     let (swapped, inverted) = (reordered(&frames, &[1, 0]), remounted(rig, |_, mount| mount.inverse()));
     assert_mended(audit_rig(rig, &swapped, &imu), rig, &[1, 0], &["videos-swapped"]);
@@ -111,7 +111,7 @@ fn pictures_that_cannot_tell_leave_the_rig_alone() {
     let mut apart =
         remounted(&Rig::example([480, 390]), |index, mount| mount * exp(&(Vector3::y() * [0.0, -1.8, 1.8][index])));
     apart.cameras.iter_mut().for_each(|camera| camera.lens = Lens::new([300.0; 2], [240.0, 195.0], LensModel::PINHOLE));
-    for scene in [glimpse(apart), Scene { brightness: 0.0, noise_grey: 12.0, ..glimpse(Rig::example([480, 390])) }] {
+    for scene in [glimpse(apart), Scene { exposures: [0.0; 3], noise_grey: 12.0, ..glimpse(Rig::example([480, 390])) }] {
         let audit = audit_rig(&scene.rig, &reordered(&scene.frames(), &[1, 0, 2]), &scene.imu()).unwrap();
         assert!(
             !audit.confirmed && audit.findings.is_empty() && audit.rig == scene.rig && audit.pictures_from == [0, 1, 2]

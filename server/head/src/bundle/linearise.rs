@@ -3,17 +3,29 @@
 
 use std::ops::Range;
 
-use nalgebra::{Matrix2x6, Matrix3, Matrix6, Matrix6x3, Vector3, Vector6};
+use nalgebra::{Matrix2x3, Matrix2x6, Matrix3, Matrix6, Matrix6x3, Vector3, Vector6};
 use rayon::prelude::*;
 use vision::tangent::tangent_basis;
 
-use super::probe::{Seen, Suspect};
 use super::{Bundle, State, Track};
 use crate::map::{Place, Viewpoint};
 use crate::settings::FITTING;
 
 /// Fewer landmarks than this are not worth a thread.
 pub const LEAST_PART: usize = 256;
+
+/// One sighting, as a [`Suspect`] is shown it.
+pub struct Seen<'a> {
+    pub keyframe: usize,
+    pub camera: usize,
+    /// In the camera's frame, of unit length.
+    pub bearing: Vector3<f64>,
+    pub across: Matrix2x3<f64>,
+    pub by_pose: &'a Matrix2x6<f64>,
+}
+
+/// Three more unknowns for each free camera: a residual's derivative by them, in units of about their largest value.
+pub type Suspect<'a> = &'a (dyn Fn(&Seen) -> Option<Matrix2x3<f64>> + Sync);
 
 /// What one landmark adds for one block.
 #[derive(Clone, Copy)]

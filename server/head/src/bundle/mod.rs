@@ -17,7 +17,8 @@ use vision::statistics::median;
 use crate::locate::noise_of;
 use crate::map::{Map, Place, Viewpoint, stepped};
 use crate::settings::FITTING;
-pub use probe::{Change, Seen, is_certain};
+pub use linearise::Seen;
+pub use probe::{Change, is_certain};
 use reduced::{Reduced, Step};
 
 /// What an adjustment may move.

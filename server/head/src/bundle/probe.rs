@@ -1,24 +1,12 @@
 //! Asking an adjusted bundle "what if", without changing it.
 
-use nalgebra::{Matrix2x3, Matrix2x6, Vector3, Vector6};
+use nalgebra::{Vector3, Vector6};
 use rayon::prelude::*;
 
 use super::Bundle;
+use super::linearise::Suspect;
 use super::reduced::Reduced;
 use crate::settings::CALIBRATION;
-
-/// One sighting, as a [`Suspect`] is shown it.
-pub struct Seen<'a> {
-    pub keyframe: usize,
-    pub camera: usize,
-    /// In the camera's frame, of unit length.
-    pub bearing: Vector3<f64>,
-    pub across: Matrix2x3<f64>,
-    pub by_pose: &'a Matrix2x6<f64>,
-}
-
-/// Three more unknowns for each free camera: a residual's derivative by them, in units of about their largest value.
-pub type Suspect<'a> = &'a (dyn Fn(&Seen) -> Option<Matrix2x3<f64>> + Sync);
 
 pub struct Probe<'a> {
     bundle: &'a Bundle,

@@ -6,8 +6,7 @@ use rand::prelude::*;
 use rayon::prelude::*;
 use vision::solve::{BandMatrix, Cholesky};
 
-use super::linearise::Part;
-use super::probe::Suspect;
+use super::linearise::{Part, Suspect};
 use super::{Bundle, State};
 
 /// The preconditioner is exact within runs of this many blocks, so a window that short is solved in one iteration.

@@ -1,7 +1,8 @@
 use nalgebra::{Vector3, Vector6};
+use scene::Scene;
 
 use super::*;
-use crate::scene::Scene;
+use crate::testing::HeadScene;
 
 /// More keyframes than one cluster of the preconditioner.
 fn scene() -> Scene {

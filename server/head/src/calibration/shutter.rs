@@ -11,7 +11,7 @@ use shared::rig::Camera;
 use crate::bundle::{Change, Seen, is_certain};
 use crate::map::{Landmark, Map, Sighting, Viewpoint, stepped};
 use crate::settings::{CALIBRATION, INERTIAL};
-use crate::tracker::Record;
+use crate::record::Record;
 
 /// For one camera, in seconds: how long after the first camera it exposes, and how long it takes from left to right
 /// and from top to bottom.

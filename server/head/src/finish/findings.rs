@@ -1,7 +1,8 @@
 //! What the head's result has to tell a collector.
 
-use shared::episode::{CalibrationFit, HeadReport, HeadSample};
+use shared::episode::{CalibrationFit, HeadSample};
 use shared::finding::Finding;
+use vision::statistics::median;
 
 use super::refine::Refined;
 use crate::calibration::shutter::Timing;
@@ -115,7 +116,11 @@ pub fn not_level(segment: usize) -> Finding {
     )
 }
 
-pub fn of_trajectory(samples: &[Option<HeadSample>], stamps_ns: &[i64], report: &HeadReport) -> Vec<Finding> {
+pub fn median_sigma_mm(samples: &[Option<HeadSample>]) -> f32 {
+    median(samples.iter().flatten().map(|sample| f64::from(sample.sigma_mm))).unwrap_or(0.0) as f32
+}
+
+pub fn of_trajectory(samples: &[Option<HeadSample>], stamps_ns: &[i64], imu_clock_offset_ms: Option<f64>) -> Vec<Finding> {
     /// A smaller offset is usual between an exposure and its stamp.
     const NOTABLE_OFFSET_MS: f64 = 5.0;
     let mut findings = Vec::new();
@@ -138,14 +143,15 @@ pub fn of_trajectory(samples: &[Option<HeadSample>], stamps_ns: &[i64], report: 
             "Use each segment alone, or record again without covering the cameras while you walk.",
         ));
     }
-    if report.median_sigma_mm > DOUBT.notable_mm {
+    let median_sigma_mm = median_sigma_mm(samples);
+    if median_sigma_mm > DOUBT.notable_mm {
         findings.push(Finding::warning(
             "head-uncertain",
-            format!("The head's position is only known to about {:.0} mm.", report.median_sigma_mm),
+            format!("The head's position is only known to about {median_sigma_mm:.0} mm."),
             "More light, slower turns, more to see in the room and a fresh calibration all help.",
         ));
     }
-    if let Some(offset_ms) = report.imu_clock_offset_ms.filter(|offset_ms| offset_ms.abs() >= NOTABLE_OFFSET_MS) {
+    if let Some(offset_ms) = imu_clock_offset_ms.filter(|offset_ms| offset_ms.abs() >= NOTABLE_OFFSET_MS) {
         let side = if offset_ms < 0.0 { "ahead of" } else { "behind" };
         findings.push(Finding::note(
             "imu-clock-offset",

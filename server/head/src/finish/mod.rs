@@ -1,21 +1,20 @@
 //! After the last frame: the whole map is adjusted and frozen, and every frame is placed in it.
 
 mod export;
-mod findings;
+pub mod findings;
 mod refine;
 mod segment;
 
 use rayon::prelude::*;
-use shared::episode::{CalibrationFit, HeadReport, HeadSample, MapObservation, MapPoint, State};
+use shared::episode::{CalibrationFit, HeadSample, MapObservation, MapPoint};
 use shared::finding::Finding;
 use shared::rig::Rig;
-use vision::statistics::median;
 
 use crate::inertial::{Imu, Measured};
 use crate::locate::{Locator, Tie};
-use crate::map::{Map, Viewpoint, distance_m};
+use crate::map::{Map, Viewpoint};
 use crate::settings::{DOUBT, FOLLOWING};
-use crate::tracker::{Record, Tracked};
+use crate::record::{Record, Tracked};
 
 pub struct Solution {
     /// One for each frame pushed. Each segment's world has z up, and its origin where the head first was.
@@ -26,7 +25,10 @@ pub struct Solution {
     pub observations: Vec<MapObservation>,
     /// Of segment 0.
     pub gravity_aligned: bool,
-    pub report: HeadReport,
+    /// One for each camera.
+    pub calibration: Vec<CalibrationFit>,
+    /// What had to be added to the IMU's stamps, if the motion showed it.
+    pub imu_clock_offset_ms: Option<f64>,
     pub findings: Vec<Finding>,
 }
 
@@ -65,10 +67,10 @@ pub fn finish(mut map: Map, records: &mut [Record], calibrated: &Rig, imu: &Imu)
     }
     findings.extend(findings::of_misfit(&calibration, &refined, worlds[0].scale)?);
     let (points, observations) = export::points(&map, &segments, &worlds);
-    let report = report(&samples, points.len(), calibration, worlds[0].clock_offset_s);
-    findings.extend(findings::of_trajectory(&samples, &stamps_ns, &report));
+    let imu_clock_offset_ms = worlds[0].clock_offset_s.map(|offset_s| offset_s * 1e3);
+    findings.extend(findings::of_trajectory(&samples, &stamps_ns, imu_clock_offset_ms));
     let gravity_aligned = !imu.is_empty() && worlds[0].imu_refused.is_none();
-    Ok(Solution { samples, rig: map.rig, map: points, observations, gravity_aligned, report, findings })
+    Ok(Solution { samples, rig: map.rig, map: points, observations, gravity_aligned, calibration, imu_clock_offset_ms, findings })
 }
 
 /// Pose-only PnP, on the landmarks that stayed put where there are enough of them.
@@ -100,24 +102,4 @@ fn place(map: &Map, tracked: &Tracked, refined: &refine::Refined) -> Option<Plac
         keyframe: tracked.sightings.is_none(),
         lasting_variance_m2: refined.variances_m2[tracked.keyframe] + lasting * lasting * measured.position_variance(),
     })
-}
-
-fn report(
-    samples: &[Option<HeadSample>],
-    map_points: usize,
-    calibration: Vec<CalibrationFit>,
-    offset_s: Option<f64>,
-) -> HeadReport {
-    let posed = || samples.iter().flatten();
-    let steps = posed().zip(posed().skip(1)).filter(|(a, b)| a.segment == b.segment);
-    HeadReport {
-        measured_frames: posed().filter(|sample| sample.state == State::Measured).count(),
-        bridged_frames: posed().filter(|sample| sample.state == State::Bridged).count(),
-        keyframes: posed().filter(|sample| sample.keyframe).count(),
-        map_points,
-        path_m: steps.fold(0.0, |path_m, (a, b)| path_m + distance_m(&a.world_from_head, &b.world_from_head)),
-        median_sigma_mm: median(posed().map(|sample| f64::from(sample.sigma_mm))).unwrap_or(0.0) as f32,
-        calibration,
-        imu_clock_offset_ms: offset_s.map(|offset_s| offset_s * 1e3),
-    }
 }

@@ -10,7 +10,7 @@ use crate::calibration::shutter::{self, Timing};
 use crate::calibration::{lenses, mounts};
 use crate::map::Map;
 use crate::settings::{CALIBRATION, DOUBT};
-use crate::tracker::Record;
+use crate::record::Record;
 
 pub struct Refined {
     /// For each camera.

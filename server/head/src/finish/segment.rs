@@ -13,7 +13,7 @@ use super::{Placed, findings};
 use crate::inertial::{Fused, Imu, Measured, fuse, levelling, up_by_mounting};
 use crate::map::Map;
 use crate::settings::{CALIBRATION, KEYFRAMES};
-use crate::tracker::Record;
+use crate::record::Record;
 
 /// The segments that are worth keeping, the one with most frames first. A scrap is kept only if it is much of the clip.
 pub fn ranked(map: &Map, records: &[Record]) -> Result<Vec<u16>, Finding> {

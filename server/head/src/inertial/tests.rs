@@ -1,10 +1,10 @@
 use nalgebra::Vector6;
 use rand::prelude::*;
 use rand_distr::StandardNormal;
+use scene::{ImuFaults, Scene, still};
 
 use super::*;
 use crate::map::stepped;
-use crate::scene::{ImuFaults, Scene, still};
 
 fn scene(noise: f64, clock_ahead_s: f64) -> Scene {
     Scene { rate_hz: 60.0, seconds: 6.0, imu: Some(ImuFaults { noise, clock_ahead_s }), ..Scene::default() }

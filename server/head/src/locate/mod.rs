@@ -185,9 +185,11 @@ impl Problem for Fit<'_> {
 
 #[cfg(test)]
 mod tests {
+    use scene::Scene;
+
     use super::*;
     use crate::map::distance_m;
-    use crate::scene::Scene;
+    use crate::testing::HeadScene;
 
     /// The ties of the last frame, the first `wrong` of every ten with a point that `spoil` has changed.
     fn ties(scene: &Scene, noise_px: f64, wrong: usize, spoil: impl Fn(usize, Place) -> Place) -> Vec<Tie> {

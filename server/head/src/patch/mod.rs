@@ -15,16 +15,11 @@ pub use grid::{Patch, SIDE};
 pub use template::{Aligned, Template};
 
 use shared::rig::Camera;
+use vision::simd::vectorised;
 
 use crate::settings::PATCHES;
 
 /// The largest pyramid level that is worth reading. Beyond a certain sharpness, more pixels only show blur.
 pub fn finest_level(camera: &Camera) -> usize {
     ((camera.lens.px_per_rad() / PATCHES.sharpest_px_per_rad).log2().ceil() as usize).min(2)
-}
-
-/// Runs `work` compiled for the widest vector instructions that this processor has.
-#[inline(always)]
-fn vectorised<T>(work: impl FnOnce() -> T) -> T {
-    pulp::Arch::new().dispatch(work)
 }

@@ -8,12 +8,13 @@ use vision::statistics::median;
 use super::follow::{Target, vote};
 use super::policy::Policy;
 use super::seed::{Cells, seed};
-use super::{Segment, Tracked, Tracker, recall};
+use super::{Segment, Tracker, recall};
 use crate::bundle::{Bundle, Scope};
 use crate::calibration::mounts;
 use crate::locate::{Locator, Tie};
 use crate::map::{Keyframe, Map, Shape, Sighting, Viewpoint};
 use crate::pairs::straighten;
+use crate::record::Tracked;
 use crate::search::View;
 use crate::settings::{FOLLOWING, KEYFRAMES};
 

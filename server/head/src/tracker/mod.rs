@@ -18,7 +18,8 @@ use vision::image::RigFrame;
 
 use crate::finish::{Solution, finish};
 use crate::inertial::Imu;
-use crate::map::{Map, Sighting};
+use crate::map::Map;
+use crate::record::{Record, Tracked};
 use crate::settings::{FOLLOWING, KEYFRAMES};
 use follow::{Fix, Target, follow};
 use motion::Motion;
@@ -30,20 +31,6 @@ pub struct Provisional {
     pub world_from_head: Pose,
     /// Rises whenever the head is lost and a new world is begun.
     pub segment: u16,
-}
-
-/// What is kept of a frame, to place it again in the finished map.
-pub struct Record {
-    pub stamp_ns: i64,
-    pub tracked: Option<Tracked>,
-}
-
-pub struct Tracked {
-    /// The latest keyframe at the time.
-    pub keyframe: usize,
-    pub keyframe_from_head: Pose,
-    /// `None` for the keyframe's own frame.
-    pub sightings: Option<Box<[Sighting]>>,
 }
 
 pub struct Tracker {

@@ -1,6 +1,7 @@
 //! From pictures to poses.
 
 use nalgebra::{Translation3, Vector3};
+use scene::{ROOM, Scene, still, strolling, worn};
 use shared::episode::State;
 use shared::lens::{Lens, LensModel};
 use shared::pose::{Pose, exp, interpolate};
@@ -9,8 +10,9 @@ use vision::colour::Encoding;
 use vision::image::{Image, RigFrame};
 use vision::plane::PlaneBuffer;
 
+use crate::finish::findings::median_sigma_mm;
 use crate::map::distance_m;
-use crate::scene::{ROOM, Scene, still, strolling, worn};
+use crate::testing::HeadScene;
 use crate::{Solution, Tracker};
 
 fn solved(scene: &Scene) -> Solution {
@@ -55,7 +57,9 @@ fn a_stroll_comes_back_level_with_its_map_and_the_same_on_any_number_of_threads(
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| scene.solve(&scene.rig, &frames).unwrap())
     });
-    assert_eq!((&alone.samples, &alone.map, &alone.report), (&together.samples, &together.map, &together.report));
+    assert_eq!((&alone.samples, &alone.map), (&together.samples, &together.map));
+    assert_eq!(alone.calibration, together.calibration);
+    assert_eq!(alone.imu_clock_offset_ms, together.imu_clock_offset_ms);
     assert_all_within(&scene, &alone, 0.2);
     assert!(alone.gravity_aligned && alone.findings.is_empty() && alone.rig == scene.rig);
     let truth_from_world = scene.truth(0) * alone.samples[0].unwrap().world_from_head.inverse();
@@ -145,7 +149,8 @@ fn a_covered_second_is_bridged_by_the_imu_or_else_left_missing() {
     let solution = scene.solve(&scene.rig, &frames).unwrap();
     assert_all_within(&scene, &solution, 0.2);
     let [before, within] = [10, 30].map(|frame| solution.samples[frame].unwrap());
-    assert!(before.state == State::Measured && within.state == State::Bridged && solution.report.bridged_frames == 20);
+    assert!(before.state == State::Measured && within.state == State::Bridged);
+    assert_eq!(solution.samples.iter().flatten().filter(|sample| sample.state == State::Bridged).count(), 20);
 
     let solution = Scene { imu: None, ..scene.clone() }.solve(&scene.rig, &frames).unwrap();
     assert!(solution.samples[20..40].iter().all(Option::is_none) && error_mm(&scene, &solution, 0) < 0.2);
@@ -214,7 +219,7 @@ fn a_bumped_camera_is_named_and_corrected() {
         let solution = scene.solve(&rig, &frames).unwrap();
         assert_all_within(&scene, &solution, 0.2);
         assert_eq!(codes(&solution), ["camera-turned"]);
-        let fit = solution.report.calibration[camera];
+        let fit = solution.calibration[camera];
         assert!(fit.corrected && (f64::from(fit.misfit_deg) - turn_deg).abs() < 0.02, "{fit:?}");
         let [mended, truth] = [&solution.rig, &scene.rig].map(|rig| rig.cameras[camera].head_from_camera.rotation);
         assert!(mended.angle_to(&truth).to_degrees() < 0.02);
@@ -236,8 +241,8 @@ fn wrong_baselines_are_refused_and_wrong_lenses_doubted() {
     let refusal = scene.solve(&wider, &frames).err().unwrap();
     assert!(refusal.code == "calibration-mismatch" && refusal.message.contains("accelerometer"), "{refusal}");
     let doubted = Scene { imu: None, ..scene.clone() }.solve(&other_lenses, &frames).unwrap();
-    assert!(codes(&doubted).contains(&"calibration-poor"), "{:?} {:?}", doubted.findings, doubted.report);
-    assert!(error_mm(&scene, &doubted, 0) < 5.0 * f64::from(doubted.report.median_sigma_mm));
+    assert!(codes(&doubted).contains(&"calibration-poor"), "{:?} {:?}", doubted.findings, doubted.calibration);
+    assert!(error_mm(&scene, &doubted, 0) < 5.0 * f64::from(median_sigma_mm(&doubted.samples)));
 }
 
 #[test]
@@ -254,15 +259,15 @@ fn a_camera_that_shows_something_else_is_named() {
 #[test]
 fn darkness_a_rolling_shutter_and_a_late_camera_lower_the_confidence() {
     let plain = Scene::default();
-    let usual_mm = solved(&plain).report.median_sigma_mm;
-    let dark = Scene { brightness: 0.15, ..plain.clone() };
+    let usual_mm = median_sigma_mm(&solved(&plain).samples);
+    let dark = Scene { exposures: [0.15; 3], ..plain.clone() };
     let (rolling, late) = (Scene { readout_s: 0.016, ..plain.clone() }, Scene { delay_s: 0.005, ..plain });
     for (scene, said) in
         [(dark, None), (rolling, Some("rolling shutter, which takes about 1")), (late, Some("5 ms apart"))]
     {
         let solution = solved(&scene);
         assert_all_within(&scene, &solution, 0.5);
-        assert!(solution.report.median_sigma_mm > 1.5 * usual_mm);
+        assert!(median_sigma_mm(&solution.samples) > 1.5 * usual_mm);
         assert!(
             said.is_none_or(|said| solution.findings.len() == 1 && solution.findings[0].message.contains(said)),
             "{:?}",

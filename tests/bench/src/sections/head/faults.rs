@@ -5,7 +5,7 @@ use head::{Solution, Tracker};
 use nalgebra::Vector3;
 use rayon::prelude::*;
 use recording::{ImuSample, Recording, RigFrame};
-use shared::episode::files;
+use shared::episode::{State, files};
 use shared::pose::exp;
 use shared::rig::Rig;
 use vision::image::Image;
@@ -97,9 +97,9 @@ fn score(bench: &mut Bench, case: &str, fault: Fault, stamps_ns: &[i64], solutio
     table.finish()?;
     let scored = bench.score("score.py", &[&bench.case(case), &bench.scratch(&name)])?;
     let told = match fault {
-        Fault::Turned => ("turn_found_deg", solution.report.calibration[0].misfit_deg.into()),
-        Fault::Clock => ("offset_found_ms", solution.report.imu_clock_offset_ms.unwrap_or(f64::NAN)),
-        Fault::Blackout | Fault::Sparse => ("bridged", solution.report.bridged_frames as f64),
+        Fault::Turned => ("turn_found_deg", solution.calibration[0].misfit_deg.into()),
+        Fault::Clock => ("offset_found_ms", solution.imu_clock_offset_ms.unwrap_or(f64::NAN)),
+        Fault::Blackout | Fault::Sparse => ("bridged", posed.clone().filter(|(_, sample)| sample.state == State::Bridged).count() as f64),
     };
     let posed = posed.count() as f64 / stamps_ns.len() as f64;
     bench.record(

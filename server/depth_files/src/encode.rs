@@ -1,11 +1,10 @@
 //! A frame's depth as the bytes of each kind of file.
 
+use depth::{RangeMap, WholeFrame};
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{ExtendedColorType, ImageEncoder, ImageResult};
 use shared::palette;
 use vision::image::Image;
-
-use crate::{RangeMap, WholeFrame};
 
 /// One frame's result, with the picture of MID that it lies on, if MID took one.
 pub struct FrameFiles<'a> {

@@ -1,13 +1,11 @@
-//! What the cameras show, made so that a test can tell which frame it is looking at.
+//! Test cards in place of rendered pictures: quick enough for an hour of video, and a test can read their frame's number.
 
-use shared::episode::Frame;
-use shared::hand::HandMesh;
+use nalgebra::Point3;
 use shared::lens::Pixel;
+use shared::rig::Rig;
 use vision::colour::Encoding;
-use vision::image::{Image, RigFrame};
+use vision::image::Image;
 use vision::plane::PlaneBuffer;
-
-use crate::Synthetic;
 
 /// The top eighth of each picture is this many blocks side by side: white for 1, the lowest bit on the left.
 pub const NUMBER_BITS: usize = 18;
@@ -24,32 +22,26 @@ pub fn read_number(brightness_at: impl Fn([f32; 2]) -> f32) -> usize {
     (0..NUMBER_BITS).map(|bit| usize::from(brightness_at(number_cell(bit)) > 128.0) << bit).sum()
 }
 
-pub(crate) struct Painter<'a> {
-    scene: &'a Synthetic,
-    hands: [HandMesh; 2],
+pub struct Cards<'a> {
+    rig: &'a Rig,
     /// A dim chequerboard, in another tint for each camera.
     backgrounds: Vec<[PlaneBuffer; 3]>,
 }
 
-impl<'a> Painter<'a> {
-    pub fn new(scene: &'a Synthetic) -> Self {
-        let backgrounds = (0u8..).zip(&scene.rig.cameras).map(|(index, camera)| {
+impl<'a> Cards<'a> {
+    pub fn new(rig: &'a Rig) -> Self {
+        let backgrounds = (0u8..).zip(&rig.cameras).map(|(index, camera)| {
             let [width, height] = camera.size_px.map(|side| side as usize);
             let tint = |code: u8| PlaneBuffer::from_fn(width / 2, height / 2, |_, _| code);
             let squares = |x: usize, y: usize| 70 + 20 * ((x * 10 / width + y * 8 / height) % 2) as u8;
             [PlaneBuffer::from_fn(width, height, squares), tint(116 + 6 * index), tint(138 - 6 * index)]
         });
-        Self { scene, hands: [scene.hand.clone().mirrored(), scene.hand.clone()], backgrounds: backgrounds.collect() }
+        Self { rig, backgrounds: backgrounds.collect() }
     }
 
-    pub fn paint(&self, index: usize, frame: &Frame) -> RigFrame {
-        let mut dots = Vec::new();
-        for (mesh, hand) in self.hands.iter().zip(&frame.hands) {
-            let Some((head, hand)) = frame.head.zip(*hand) else { continue };
-            let wrist_and_tips = mesh.posed_joints(&hand.pose).into_iter().step_by(4);
-            dots.extend(wrist_and_tips.map(|joint| head.world_from_head.inverse_transform_point(&joint)));
-        }
-        let images = self.scene.rig.cameras.iter().zip(self.backgrounds.clone()).map(|(camera, mut planes)| {
+    /// Each camera's card, with a white dot on each of `dots`, which are in the head's frame.
+    pub fn paint(&self, index: usize, dots: &[Point3<f64>]) -> Vec<Option<Image>> {
+        let images = self.rig.cameras.iter().zip(self.backgrounds.clone()).map(|(camera, mut planes)| {
             let luma = &mut planes[0];
             dots.iter().filter_map(|dot| camera.sees(dot)).for_each(|pixel| draw_dot(luma, pixel));
             let width = luma.width;
@@ -57,7 +49,7 @@ impl<'a> Painter<'a> {
             luma.data.chunks_mut(width).take(luma.height / 8).for_each(|row| row.copy_from_slice(&number));
             Some(Image::new(planes, Encoding::HD_VIDEO))
         });
-        RigFrame { index, stamp_ns: frame.stamp_ns, images: images.collect() }
+        images.collect()
     }
 }
 
