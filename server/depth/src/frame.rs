@@ -12,18 +12,8 @@ use vision::image::Image;
 use crate::fuse::{RangeMap, measure};
 use crate::matcher::Matcher;
 use crate::rectify::{Pair, Target};
-use crate::settings::RECTIFYING;
+use crate::settings::{FRAME, RECTIFYING};
 
-/// A hand is seldom closer to the face, and the search grows as this shrinks.
-const NEAREST_M: f64 = 0.16;
-/// No head is wider. With more, most of a room would lie nearer than the search reaches, and match falsely.
-const MOST_BASELINE_M: f64 = 0.3;
-/// In each pair's rectified picture: 0.2° a pixel for a fisheye. Finer gains nothing on compressed video.
-const RECTIFIED_PIXELS: f64 = 8e5;
-/// Below this the map from the result's pixels to the rectified ones is too coarse.
-const LEAST_WIDTH_PX: u32 = 128;
-/// Along each side of the picture.
-const PROBES: u32 = 64;
 
 /// A rig's pairs, rectified once for any number of frames.
 pub struct WholeFrame {
@@ -42,23 +32,23 @@ impl WholeFrame {
         let middle = rig.middle();
         let reference = rig.cameras.get(middle).ok_or_else(no_pair)?;
         let [own_width, own_height] = reference.size_px;
-        let width = width_px.map_or(own_width, |width| width.max(LEAST_WIDTH_PX).min(own_width));
+        let width = width_px.map_or(own_width, |width| width.max(FRAME.least_width_px).min(own_width));
         let height = (f64::from(own_height) * f64::from(width) / f64::from(own_width)).round().max(1.0) as u32;
         let camera = reference.resized([width, height]);
-        let along = |side: u32, probe: u32| f64::from(side) * f64::from(probe) / f64::from(PROBES - 1) - 0.5;
+        let along = |side: u32, probe: u32| f64::from(side) * f64::from(probe) / f64::from(FRAME.probes - 1) - 0.5;
         let pair = |(partner, other)| {
             let target = Target {
                 size: [width as usize, height as usize],
                 direction: &|pixel| camera.direction(&pixel),
-                probes: (0..PROBES * PROBES)
-                    .map(|i| Pixel::new(along(width, i % PROBES), along(height, i / PROBES)))
+                probes: (0..FRAME.probes * FRAME.probes)
+                    .map(|i| Pixel::new(along(width, i % FRAME.probes), along(height, i / FRAME.probes)))
                     .collect(),
-                nearest_m: NEAREST_M,
-                pixels: RECTIFIED_PIXELS,
+                nearest_m: FRAME.nearest_m,
+                pixels: FRAME.rectified_pixels,
             };
             Some((partner, Pair::new([reference, other], &target)?))
         };
-        let close = |(_, other): &(usize, &Camera)| (other.centre() - reference.centre()).norm() <= MOST_BASELINE_M;
+        let close = |(_, other): &(usize, &Camera)| (other.centre() - reference.centre()).norm() <= FRAME.most_baseline_m;
         let pairs: Vec<_> = rig.cameras.par_iter().enumerate().filter(close).filter_map(pair).collect();
         if pairs.is_empty() { Err(no_pair()) } else { Ok(Self { middle, camera, pairs, rays: OnceLock::new() }) }
     }
@@ -91,7 +81,7 @@ impl WholeFrame {
 }
 
 fn no_pair() -> Finding {
-    let [least_mm, most_mm] = [RECTIFYING.least_baseline_m, MOST_BASELINE_M].map(|baseline_m| baseline_m * 1e3);
+    let [least_mm, most_mm] = [RECTIFYING.least_baseline_m, FRAME.most_baseline_m].map(|baseline_m| baseline_m * 1e3);
     Finding::error(
         "no-stereo-pair",
         format!(

@@ -100,7 +100,7 @@ impl<'a> Measured<'a> {
                 }
             },
         );
-        let pixel_per_m = cosines.iter().map(|cosine| rad_per_px / (baseline_m * cosine.max(0.1))).collect();
+        let pixel_per_m = cosines.iter().map(|cosine| rad_per_px / (baseline_m * cosine.max(FUSING.min_cosine))).collect();
         Self { pair, nearness_per_m: shift, confidence, pixel_per_m }
     }
 

@@ -96,7 +96,7 @@ impl Sphere {
         for direction in target.probes.iter().filter_map(|&pixel| (target.direction)(pixel)) {
             let (angles, nearest) = (self.angles(&direction), direction.normalize() * target.nearest_m);
             let mut along_ray =
-                [1.0, 1.5, 2.5, 5.0, 100.0].into_iter().map(|times| reference.centre() + nearest * times);
+                RECTIFYING.probed_ranges.into_iter().map(|times| reference.centre() + nearest * times);
             if angles[0].abs() < RECTIFYING.most_along_rad && along_ray.any(|point| partner.sees(&point).is_some()) {
                 for (extent, angle) in extent.iter_mut().zip(angles) {
                     *extent = extent.start.min(angle)..extent.end.max(angle);
@@ -127,7 +127,7 @@ impl Sphere {
         let angles = self.angles(direction);
         let [x, y] = [0, 1].map(|axis| (angles[axis] - self.first_rad[axis]) * self.px_per_rad);
         // Rows meet at the baseline and wrap behind it; no interpolation holds there.
-        (angles[0].abs() < RECTIFYING.most_along_rad + 0.05 && angles[1].abs() < 3.0).then_some(Pixel::new(x, y))
+        (angles[0].abs() < RECTIFYING.most_along_rad + 0.05 && angles[1].abs() < RECTIFYING.max_around_rad).then_some(Pixel::new(x, y))
     }
 }
 

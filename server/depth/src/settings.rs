@@ -9,10 +9,17 @@ pub struct Rectifying {
     pub most_parallax_rad: f64,
     /// Around what was asked for, so that its edge has neighbours too.
     pub margin_px: f64,
+    /// The angle around the baseline past which rows wrap, and no interpolation holds.
+    pub max_around_rad: f64,
+    /// A ray is wanted if the partner sees it at one of these multiples of the nearest range.
+    pub probed_ranges: [f64; 5],
 }
 
 pub const RECTIFYING: Rectifying =
-    Rectifying { least_baseline_m: 0.02, most_along_rad: 1.36, most_parallax_rad: 0.7, margin_px: 4.0 };
+    Rectifying { least_baseline_m: 0.02, most_along_rad: 1.36, most_parallax_rad: 0.7, margin_px: 4.0,
+    max_around_rad: 3.0,
+    probed_ranges: [1.0, 1.5, 2.5, 5.0, 100.0],
+};
 
 /// Costs and penalties are bytes. Two unrelated pixels cost about 30, and at most 96.
 pub struct Searching {
@@ -33,6 +40,8 @@ pub struct Searching {
     pub least_margin: u8,
     /// How far the partner's own winner may be from it.
     pub mutual_px: u8,
+    /// A network's confidence falls to nothing where its two disparities differ by this many of its own pixels.
+    pub network_disagreement_px: f32,
 }
 
 pub const SEARCHING: Searching = Searching {
@@ -45,6 +54,7 @@ pub const SEARCHING: Searching = Searching {
     edge_penalty: 10,
     least_margin: 8,
     mutual_px: 2,
+    network_disagreement_px: 2.0,
 };
 
 pub struct Refining {
@@ -71,6 +81,11 @@ pub struct Refining {
     pub faint_share_per_px: f32,
     /// Trust rises from none to full as this share of the pixels around lies on the same surface; specks have few.
     pub support: [f32; 2],
+    /// A window leaves out taps whose shift differs by more: near taps, far taps, and those that compare exposure,
+    /// which cross all of a hand's folds but not to what lies far behind it.
+    pub near_gap_px: f32,
+    pub far_gap_px: f32,
+    pub exposure_gap_px: f32,
 }
 
 pub const REFINING: Refining = Refining {
@@ -85,6 +100,9 @@ pub const REFINING: Refining = Refining {
     faint_levels_per_px: 0.12,
     faint_share_per_px: 0.003,
     support: [0.2, 0.55],
+    near_gap_px: 1.5,
+    far_gap_px: 2.0,
+    exposure_gap_px: 6.0,
 };
 
 pub struct Fusing {
@@ -96,6 +114,49 @@ pub struct Fusing {
     pub agreement_px: f32,
     /// What is trusted less than this is unknown.
     pub least_confidence: f32,
+    /// Toward the baseline, a pixel's worth in inverse depth is held at that of this cosine.
+    pub min_cosine: f32,
 }
 
-pub const FUSING: Fusing = Fusing { least_parallax_px: 1.0, surface_px: 2.0, agreement_px: 1.0, least_confidence: 0.2 };
+pub const FUSING: Fusing = Fusing { least_parallax_px: 1.0, surface_px: 2.0, agreement_px: 1.0, least_confidence: 0.2,
+    min_cosine: 0.1,
+};
+
+/// A whole picture.
+pub struct Frame {
+    /// A hand is seldom closer to the face, and the search grows as this shrinks.
+    pub nearest_m: f64,
+    /// No head is wider. With more, most of a room would lie nearer than the search reaches, and match falsely.
+    pub most_baseline_m: f64,
+    /// In each pair's rectified picture: 0.2° a pixel for a fisheye. Finer gains nothing on compressed video.
+    pub rectified_pixels: f64,
+    /// Below this the map from the result's pixels to the rectified ones is too coarse.
+    pub least_width_px: u32,
+    /// Along each side of the picture.
+    pub probes: u32,
+}
+
+pub const FRAME: Frame = Frame {
+    nearest_m: 0.16,
+    most_baseline_m: 0.3,
+    rectified_pixels: 8e5,
+    least_width_px: 128,
+    probes: 64,
+};
+
+/// The window around a hand.
+pub struct Window {
+    /// The window is read along this many rays a side, and matched about as finely: some 2 mm a pixel on a hand.
+    pub rays: usize,
+    /// Cameras that see the place from directions further apart than this have too little of its surface in common.
+    pub most_vergence_rad: f64,
+    /// Of a ball that fills most of the view, only what lies within this share of its distance from its centre is searched:
+    /// to the side, and toward the camera.
+    pub most_reach: [f64; 2],
+}
+
+pub const WINDOW: Window = Window {
+    rays: 120,
+    most_vergence_rad: 0.65,
+    most_reach: [0.7, 0.4],
+};

@@ -10,14 +10,8 @@ use vision::image::Image;
 use crate::fuse::measure;
 use crate::matcher::Matcher;
 use crate::rectify::{Pair, Target};
+use crate::settings::WINDOW;
 
-/// The window is read along this many rays a side, and matched about as finely: some 2 mm a pixel on a hand.
-const RAYS: usize = 120;
-/// Cameras that see the place from directions further apart than this have too little of its surface in common.
-const MOST_VERGENCE_RAD: f64 = 0.65;
-/// Of a ball that fills most of the view, only what lies within this share of its distance from its centre is searched:
-/// to the side, and toward the camera.
-const MOST_REACH: [f64; 2] = [0.7, 0.4];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SurfacePoint {
@@ -40,27 +34,27 @@ pub fn around(
     let in_camera = reference.head_from_camera.inverse_transform_vector(&toward);
     let Some(turn) = Rotation::rotation_between(&Vector3::z(), &in_camera) else { return Ok(Vec::new()) };
     let (head_from_window, reach) = (reference.head_from_camera.rotation * turn, radius_m / toward.norm());
-    let half_side = reach.min(MOST_REACH[0]).asin().tan();
+    let half_side = reach.min(WINDOW.most_reach[0]).asin().tan();
     let direction = |pixel: Pixel| {
-        let on_plane = pixel.coords.map(|along| (2.0 * along / (RAYS - 1) as f64 - 1.0) * half_side);
+        let on_plane = pixel.coords.map(|along| (2.0 * along / (WINDOW.rays - 1) as f64 - 1.0) * half_side);
         head_from_window * on_plane.push(1.0)
     };
     let target = Target {
-        size: [RAYS; 2],
+        size: [WINDOW.rays; 2],
         direction: &|pixel| Some(direction(pixel)),
         probes: rings().collect(),
-        nearest_m: toward.norm() * (1.0 - reach.min(MOST_REACH[1])),
-        pixels: (RAYS * RAYS) as f64,
+        nearest_m: toward.norm() * (1.0 - reach.min(WINDOW.most_reach[1])),
+        pixels: (WINDOW.rays * WINDOW.rays) as f64,
     };
     let pairs: Vec<(Pair, [&Image; 2])> = partners
         .iter()
-        .filter(|(partner, _)| toward.angle(&(centre - partner.centre())) < MOST_VERGENCE_RAD)
+        .filter(|(partner, _)| toward.angle(&(centre - partner.centre())) < WINDOW.most_vergence_rad)
         .filter_map(|&(partner, image)| Some((Pair::new([reference, partner], &target)?, [picture, image])))
         .collect();
     let map = measure(target.size, &pairs.iter().map(|(pair, images)| (pair, *images)).collect::<Vec<_>>(), matcher)?;
     let known = map.range_m.iter().zip(&map.confidence).enumerate().filter(|(_, (range_m, _))| **range_m > 0.0);
     let points = known.filter_map(|(index, (&range_m, &confidence))| {
-        let ray = direction(Pixel::new((index % RAYS) as f64, (index / RAYS) as f64)).normalize();
+        let ray = direction(Pixel::new((index % WINDOW.rays) as f64, (index / WINDOW.rays) as f64)).normalize();
         let position = reference.centre() + ray * f64::from(range_m);
         ((position - centre).norm() <= radius_m).then(|| SurfacePoint { position: position.cast(), confidence })
     });
@@ -69,7 +63,7 @@ pub fn around(
 
 /// The window's middle, and circles around it out to its sides.
 fn rings() -> impl Iterator<Item = Pixel> {
-    let middle = (RAYS - 1) as f64 / 2.0;
+    let middle = (WINDOW.rays - 1) as f64 / 2.0;
     (0..5 * 24).map(move |probe| {
         let (sine, cosine) = (f64::from(probe) * std::f64::consts::TAU / 24.0).sin_cos();
         let radius = middle * f64::from(probe / 24) / 4.0;

@@ -97,7 +97,7 @@ pub fn explained(crossings: &[Crossing], turn: &Rotation) -> f64 {
 /// The small turn of the own camera that brings the matches onto their epipolar planes; none if it would be large.
 pub fn best_turn(crossings: &[Crossing]) -> Rotation {
     let mut turn = Rotation::identity();
-    for width in [16.0, 16.0, 8.0, 4.0, 2.0, 1.0, 1.0] {
+    for width in AUDIT.turn_loss_scales {
         let prior = (AUDIT.largest_turn_rad / 10.0).powi(-2);
         let (mut normal, mut gradient) = (Matrix3::identity() * prior, Vector3::zeros());
         for crossing in crossings {

@@ -133,12 +133,10 @@ impl<'a> View<'a> {
         tried.place.nearness = (shape.place.nearness - span).max(0.0);
         let mut scores = vec![(0.0, tried)];
         while tried.place.nearness <= nearest && scores.len() < SEARCH.longest_scan {
-            // The patch's form changes slowly along the curve, so several steps share one footprint.
-            const STEPS: usize = 6;
             let Some(parallax) = self.parallax_px(&tried.place) else { break };
             let mut footprint = self.footprint(&tried, look).map(|footprint| enlarged(&footprint, 1));
             let step = f64::from(SEARCH.scan_step_px * footprint.map_or(2.0, |at| at.scale())) / parallax.norm();
-            for _ in 0..STEPS {
+            for _ in 0..SEARCH.steps_a_footprint {
                 scores.push((footprint.and_then(|at| template.correlation(self.image, &at)).unwrap_or(0.0), tried));
                 footprint.iter_mut().for_each(|at| at.centre += (parallax * step).cast());
                 tried.place.nearness += step;

@@ -11,11 +11,10 @@ use vision::warp::Warp;
 use super::Matches;
 use crate::field::Field;
 use crate::rectify::Pair;
+use crate::settings::SEARCHING;
 
 /// Width and height for a graph that takes any: what FoundationStereo is exported at, and divisible by 32.
 const USUAL_SIZE: [usize; 2] = [672, 448];
-/// Confidence falls to nothing where the two pictures' disparities differ by this many of the graph's pixels.
-const DISAGREEMENT_PX: f32 = 2.0;
 
 struct Signature {
     name: &'static str,
@@ -131,7 +130,7 @@ impl StereoNetwork {
             let in_row = disparity >= 0.0 && disparity <= (index % width) as f32;
             let there = in_row.then(|| index - disparity.round() as usize);
             let seen = there.filter(|&there| !left[index].is_nan() && !right[there].is_nan());
-            seen.map_or(0.0, |there| 1.0 - (disparity - backward[there]).abs() / DISAGREEMENT_PX)
+            seen.map_or(0.0, |there| 1.0 - (disparity - backward[there]).abs() / SEARCHING.network_disagreement_px)
         });
         let agreement = agreement.collect();
         Ok((forward, agreement))

@@ -13,15 +13,14 @@ use crate::field::Field;
 use crate::settings::REFINING;
 
 // A dense square, then a sparse one over its sums, makes a wide window of few taps.
-const TINY: Square = Square { taps: Three, step: 1, gap_px: 1.5 };
-const SMALL: Square = Square { taps: Five, step: 1, gap_px: 1.5 };
-const MEDIUM: Square = Square { taps: Three, step: 4, gap_px: 2.0 };
-const LARGE: Square = Square { taps: Five, step: 4, gap_px: 2.0 };
+const TINY: Square = Square { taps: Three, step: 1, gap_px: REFINING.near_gap_px };
+const SMALL: Square = Square { taps: Five, step: 1, gap_px: REFINING.near_gap_px };
+const MEDIUM: Square = Square { taps: Three, step: 4, gap_px: REFINING.far_gap_px };
+const LARGE: Square = Square { taps: Five, step: 4, gap_px: REFINING.far_gap_px };
 /// For each step, the window that smooths the shifts first and the one in which the step is found.
 const STEPS: [(Square, [Square; 2]); 2] = [(SMALL, [SMALL, MEDIUM]), (TINY, [SMALL, LARGE])];
-/// Exposure is compared across all of a hand's folds, but not with what lies far behind it.
-const EXPOSURE: Square = Square { taps: Five, step: 3, gap_px: 6.0 };
-const SUPPORT: Square = Square { taps: Five, step: 3, gap_px: 2.0 };
+const EXPOSURE: Square = Square { taps: Five, step: 3, gap_px: REFINING.exposure_gap_px };
+const SUPPORT: Square = Square { taps: Five, step: 3, gap_px: REFINING.far_gap_px };
 
 pub fn refined([reference, partner]: &[Field; 2], shift: Field) -> Matches {
     let [guide, seen, gain, scratch] = [(); 4].map(|()| Field::unknown(shift.width, shift.height));

@@ -92,7 +92,7 @@ impl<'a> Evidence<'a> {
         let may_take = |video: usize, camera: usize| {
             video == camera
                 || (movable[video] || movable[camera])
-                    && (aspect(&cameras[video]) / aspect(&cameras[camera]) - 1.0).abs() < 0.01
+                    && (aspect(&cameras[video]) / aspect(&cameras[camera]) - 1.0).abs() < AUDIT.max_aspect_error
         };
         let mut orders: Vec<(f64, Vec<usize>)> = vec![(0.0, Vec::new())];
         for video in 0..count {

@@ -16,7 +16,7 @@ use vision::statistics::median;
 
 use crate::locate::noise_of;
 use crate::map::{Map, Place, Viewpoint, stepped};
-use crate::settings::FITTING;
+use crate::settings::{FITTING, SOLVING};
 pub use linearise::Seen;
 pub use probe::{Change, is_certain};
 use reduced::{Reduced, Step};
@@ -137,7 +137,7 @@ impl Bundle {
     pub fn adjust(&mut self, iterations: usize) {
         let misses = self.misses(&self.state).into_iter().filter(|misses| misses.len() > 1);
         self.noise = median(misses.flatten()).map_or(1.0, noise_of);
-        self.state = LevenbergMarquardt { iterations, min_gain: 1e-4 }.minimise(self, self.state.clone()).0;
+        self.state = LevenbergMarquardt { iterations, min_gain: SOLVING.bundle_min_gain }.minimise(self, self.state.clone()).0;
     }
 
     /// Trusts a landmark less the worse its track fits as a whole, as that of an edge against a far wall, a

@@ -8,10 +8,10 @@ use vision::solve::{BandMatrix, Cholesky};
 
 use super::linearise::{Part, Suspect};
 use super::{Bundle, State};
+use crate::settings::SOLVING;
 
 /// The preconditioner is exact within runs of this many blocks, so a window that short is solved in one iteration.
 const CLUSTER: usize = 8;
-const MOST_ITERATIONS: usize = 150;
 
 type Blocks = Vec<Vector6<f64>>;
 
@@ -37,7 +37,7 @@ impl Reduced {
             (bundle.parts(state, suspect), bundle.scope.keyframes.len(), bundle.scope.cameras.len());
         // Whatever no landmark holds stays put: to within a metre and a radian, and a mount to within half a degree.
         let stay = |block: usize| {
-            Matrix6::from_diagonal(&Vector6::from_fn(|row, _| if block >= keyframes && row < 3 { 1e4 } else { 1.0 }))
+            Matrix6::from_diagonal(&Vector6::from_fn(|row, _| if block >= keyframes && row < 3 { SOLVING.mount_information } else { 1.0 }))
         };
         let diagonal = (0..keyframes + cameras)
             .map(|block| parts.iter().fold(stay(block), |sum, part| sum + part.diagonal[block]));
@@ -117,7 +117,7 @@ impl Reduced {
         let (mut solution, mut heading) = (vec![Vector6::zeros(); residual.len()], self.precondition(&residual));
         let mut energy = dot(&residual, &heading);
         let enough = energy * share * share;
-        for _ in 0..MOST_ITERATIONS {
+        for _ in 0..SOLVING.max_cg_iterations {
             if energy <= enough {
                 break;
             }
@@ -138,7 +138,7 @@ impl Reduced {
     /// The Gauss-Newton step.
     pub fn step(&self) -> Step {
         let downhill = self.gather(|_, part, sum| part.links.iter().for_each(|link| sum[link.block] -= link.gradient));
-        let blocks = self.solve(downhill.clone(), 1e-3);
+        let blocks = self.solve(downhill.clone(), SOLVING.step_tolerance);
         let places = self.parts.par_iter().flat_map_iter(|part| {
             part.points.iter().map(|point| {
                 let pulls =
@@ -158,7 +158,7 @@ impl Reduced {
                 part.links[point.links.clone()].iter().for_each(|link| sum[link.block] += link.gradient * sign);
             }
         });
-        self.solve(pulls, 1e-2)
+        self.solve(pulls, SOLVING.resampling_tolerance)
     }
 }
 

@@ -5,6 +5,7 @@ use shared::lens::Pixel;
 
 use crate::bundle::{Change, Seen};
 use crate::map::Map;
+use crate::settings::CALIBRATION;
 
 pub struct Misfit {
     /// Its shifts are the best guess at the error that the calibration leaves in the path.
@@ -14,15 +15,13 @@ pub struct Misfit {
 }
 
 pub fn misfit(map: &Map) -> Misfit {
-    /// As a share of the focal length.
-    const LARGEST: f64 = 0.02;
     let by_lens = |seen: &Seen| {
         let lens = &map.rig.cameras[seen.camera].lens;
         let (pixel, jacobian) = lens.project_with_jacobian(&seen.bearing)?;
         let by_pixel = seen.across * jacobian.transpose() * (jacobian * jacobian.transpose()).try_inverse()?;
         let outward = pixel - Pixel::from(lens.intrinsics().centre_px);
         let moves = [Vector2::x() * lens.px_per_rad(), Vector2::y() * lens.px_per_rad(), outward];
-        Some(by_pixel * Matrix2x3::from_columns(&moves) * LARGEST)
+        Some(by_pixel * Matrix2x3::from_columns(&moves) * CALIBRATION.lens_sigma)
     };
     let (change, explained) = super::unfastened(map).probe(Some(&by_lens)).best();
     Misfit { change, explained }

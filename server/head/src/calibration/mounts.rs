@@ -9,7 +9,7 @@ use shared::rig::Rig;
 
 use crate::bundle::{Bundle, Change, Scope, is_certain};
 use crate::map::Map;
-use crate::settings::CALIBRATION;
+use crate::settings::{CALIBRATION, SOLVING};
 
 /// Gives each camera's turn from its `calibrated` mounting as the pictures suggest it, in degrees, and leaves the map
 /// adjusted with those applied that are certain.
@@ -19,7 +19,7 @@ pub fn review(map: &mut Map, calibrated: &Rig) -> Vec<f64> {
     let held = cameras().find(|&camera| map.rig.cameras[camera] == calibrated.cameras[camera]).unwrap_or(0);
     let mut bundle =
         Bundle::new(map, Scope { cameras: cameras().filter(|&camera| camera != held).collect(), ..Scope::whole(map) });
-    bundle.adjust(6);
+    bundle.adjust(SOLVING.extrinsics_iterations);
     // In the head's frame.
     let turns: Vec<Rotation> =
         cameras().map(|camera| bundle.mount(camera).rotation * mounting(camera).inverse()).collect();
@@ -43,7 +43,7 @@ pub fn review(map: &mut Map, calibrated: &Rig) -> Vec<f64> {
                 turns[steady].inverse() * turns[camera] * mounting(camera);
         }
         let mut bundle = Bundle::new(map, Scope { cameras: turned, ..Scope::whole(map) });
-        bundle.adjust(6);
+        bundle.adjust(SOLVING.extrinsics_iterations);
         bundle.apply(map);
     }
     misfits.iter().map(|misfit| misfit.norm().to_degrees()).collect()
@@ -53,5 +53,5 @@ pub fn review(map: &mut Map, calibrated: &Rig) -> Vec<f64> {
 fn steadiest(turns: &[Rotation], if_tied: usize) -> usize {
     let disagreement = |camera: usize| turns.iter().map(|other| other.angle_to(&turns[camera])).sum::<f64>();
     (0..turns.len())
-        .fold(if_tied, |best, camera| if disagreement(camera) < 0.9 * disagreement(best) { camera } else { best })
+        .fold(if_tied, |best, camera| if disagreement(camera) < CALIBRATION.steadier_share * disagreement(best) { camera } else { best })
 }

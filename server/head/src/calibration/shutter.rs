@@ -54,7 +54,6 @@ pub fn allow_for(map: &mut Map, records: &mut [Record]) -> Option<Vec<Timing>> {
 }
 
 fn measure(map: &Map, records: &[Record], velocities: &[Vector6<f64>]) -> Option<Vec<Timing>> {
-    const LARGEST_S: f64 = 0.02;
     let velocities = at_keyframes(records, velocities);
     // Only motion that is brisk and varied tells a late row from a lens that is slightly off.
     let brisk = velocities.iter().filter(|velocity| velocity.fixed_rows::<3>(3).norm() > INERTIAL.least_turning);
@@ -66,11 +65,11 @@ fn measure(map: &Map, records: &[Record], velocities: &[Vector6<f64>]) -> Option
             seen.by_pose
                 * velocities[seen.keyframe]
                 * terms(&map.rig.cameras[seen.camera], &seen.bearing)?.transpose()
-                * LARGEST_S,
+                * CALIBRATION.timing_sigma_s,
         )
     };
     let of = |change: &Change, camera: usize| {
-        (change.cameras[camera].fixed_rows::<3>(3) - Vector3::x() * change.cameras[0][3]) * LARGEST_S
+        (change.cameras[camera].fixed_rows::<3>(3) - Vector3::x() * change.cameras[0][3]) * CALIBRATION.timing_sigma_s
     };
     let bundle = super::unfastened(map);
     let probe = bundle.probe(Some(&by_timing));

@@ -7,16 +7,14 @@ use vision::statistics::median;
 
 use super::segment::World;
 use crate::map::{Landmark, Map, Viewpoint};
-use crate::settings::KEYFRAMES;
+use crate::settings::{DOUBT, KEYFRAMES};
 
-/// Points whose range is known to this share of itself are shown.
-const RANGE_KNOWN_TO: f64 = 0.1;
 
 /// The landmarks that stayed put, or in a clip too short to tell, all of them; and where keyframes saw them.
 pub fn points(map: &Map, segments: &[u16], worlds: &[World]) -> (Vec<MapPoint>, Vec<MapObservation>) {
     let choosy = map.landmarks.iter().filter(|landmark| landmark.confirmed).count() >= KEYFRAMES.least_stereo;
     let shown = |landmark: &&Landmark| {
-        let known = landmark.shape.nearness_sigma < RANGE_KNOWN_TO * landmark.shape.place.nearness;
+        let known = landmark.shape.nearness_sigma < DOUBT.shown_range_share * landmark.shape.place.nearness;
         known && !landmark.displaced && landmark.seen.len() > 1 && (landmark.confirmed || !choosy)
     };
     let ranked = map.landmarks.iter().filter(shown).filter_map(|landmark| {

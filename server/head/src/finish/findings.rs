@@ -83,12 +83,10 @@ pub fn of_cameras(map: &Map, fits: &[CalibrationFit], timings: &[Timing]) -> Vec
 
 /// Whether a camera keeps giving corners that are never found again.
 fn is_stray(map: &Map, camera: usize) -> bool {
-    const LEAST_CORNERS: usize = 300;
-    const LEAST_KEPT: f64 = 0.03;
     let own = || map.landmarks.iter().filter(|landmark| usize::from(landmark.camera) == camera);
     let kept = own().filter(|landmark| landmark.confirmed).count();
     let others_kept = map.landmarks.iter().filter(|landmark| landmark.confirmed).count() - kept;
-    own().count().min(others_kept) >= LEAST_CORNERS && (kept as f64) < LEAST_KEPT * own().count() as f64
+    own().count().min(others_kept) >= CALIBRATION.stray_min_corners && (kept as f64) < CALIBRATION.stray_kept_share * own().count() as f64
 }
 
 fn of_timings(timings: &[Timing]) -> Vec<Finding> {
@@ -121,8 +119,6 @@ pub fn median_sigma_mm(samples: &[Option<HeadSample>]) -> f32 {
 }
 
 pub fn of_trajectory(samples: &[Option<HeadSample>], stamps_ns: &[i64], imu_clock_offset_ms: Option<f64>) -> Vec<Finding> {
-    /// A smaller offset is usual between an exposure and its stamp.
-    const NOTABLE_OFFSET_MS: f64 = 5.0;
     let mut findings = Vec::new();
     if let Some(first) = samples.iter().position(Option::is_none) {
         let (missing, from_s) =
@@ -151,7 +147,7 @@ pub fn of_trajectory(samples: &[Option<HeadSample>], stamps_ns: &[i64], imu_cloc
             "More light, slower turns, more to see in the room and a fresh calibration all help.",
         ));
     }
-    if let Some(offset_ms) = imu_clock_offset_ms.filter(|offset_ms| offset_ms.abs() >= NOTABLE_OFFSET_MS) {
+    if let Some(offset_ms) = imu_clock_offset_ms.filter(|offset_ms| offset_ms.abs() >= DOUBT.notable_offset_ms) {
         let side = if offset_ms < 0.0 { "ahead of" } else { "behind" };
         findings.push(Finding::note(
             "imu-clock-offset",

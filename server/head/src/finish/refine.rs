@@ -9,7 +9,7 @@ use crate::bundle::{Bundle, Change, Scope};
 use crate::calibration::shutter::{self, Timing};
 use crate::calibration::{lenses, mounts};
 use crate::map::Map;
-use crate::settings::{CALIBRATION, DOUBT};
+use crate::settings::{CALIBRATION, DOUBT, SOLVING};
 use crate::record::Record;
 
 pub struct Refined {
@@ -59,8 +59,8 @@ pub fn refine(map: &mut Map, records: &mut [Record], calibrated: &Rig) -> Refine
 
 fn adjust(map: &mut Map) -> Bundle {
     let mut bundle = Bundle::new(map, Scope::whole(map));
-    bundle.adjust(2);
-    for _ in 0..2 {
+    bundle.adjust(SOLVING.final_iterations);
+    for _ in 0..SOLVING.reweightings {
         bundle.judge_tracks();
         bundle.adjust(1);
     }

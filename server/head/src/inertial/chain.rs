@@ -4,6 +4,8 @@
 use nalgebra::{DMatrix, DVector, SMatrix, SVector};
 use vision::solve::{BandMatrix, Cholesky};
 
+use crate::settings::INERTIAL;
+
 /// `N` unknowns at each frame, and `M` that all share. Rows are whitened, and the unknowns are corrections.
 pub struct Chain<const N: usize, const M: usize> {
     band: BandMatrix,
@@ -79,8 +81,7 @@ impl<const N: usize, const M: usize> Chain<N, M> {
     }
 
     pub fn tie<const R: usize>(&mut self, frame: usize, step: &Step<R, N, M>, belief: Belief) {
-        const WIDE_MISS: f64 = 5.0;
-        let miss = if belief.robust { step.residual.norm() / (belief.noise * WIDE_MISS) } else { 0.0 };
+        let miss = if belief.robust { step.residual.norm() / (belief.noise * INERTIAL.loss_scale) } else { 0.0 };
         self.add(frame, step, 1.0 / (belief.noise.powi(2) * (1.0 + miss * miss)));
         self.cost += 2.0 * R as f64 * belief.noise.ln();
     }
@@ -139,14 +140,13 @@ pub trait Smoother<const N: usize, const M: usize>: Sync {
     /// Fits with the IMU's noise at its likeliest. An IMU that is noisy, vibrating or badly calibrated thereby leaves
     /// the pictures' poses as they are.
     fn smooth(&mut self) -> Option<Solved<N, M>> {
-        const FIRST: Belief = Belief { noise: 8.0, robust: false };
-        const DOUBLINGS: i32 = 12;
+        const FIRST: Belief = Belief { noise: INERTIAL.first_noise, robust: false };
         for _ in 0..2 {
             self.correct(&self.chain(FIRST).solve()?);
         }
         let at = |noise: f64| Some((noise, self.chain(Belief { noise, robust: false }).solve()?));
         let mut best = at(1.0)?;
-        for doubling in 1..=DOUBLINGS {
+        for doubling in 1..=INERTIAL.noise_doublings {
             let Some(better) = at(2f64.powi(doubling)).filter(|next| next.1.surprise < best.1.surprise) else { break };
             best = better;
         }

@@ -6,9 +6,8 @@ use shared::pose::log;
 use vision::statistics::{mean, median};
 
 use super::{Imu, Measured};
-use crate::settings::INERTIAL;
+use crate::settings::{COMPARING, INERTIAL};
 
-const LEAST_TURNS: usize = 4;
 
 /// The turn between two measured frames.
 struct Turn {
@@ -30,18 +29,17 @@ pub struct Comparison {
 /// The offset at which the gyro explains the turning best; `None` if it does so at none. Where the head hardly turns,
 /// any offset would do, and `assumed_s` is kept.
 pub fn compare(imu: &Imu, times_s: &[f64], measured: &[Option<Measured>], assumed_s: f64) -> Option<Comparison> {
-    const STEP_S: f64 = 0.01;
     let turns = turns(times_s, measured);
     let turning_rad_s = mean(turns.iter().map(|turn| turn.rate_rad_s.norm())).unwrap_or(0.0);
-    let telling = turning_rad_s > INERTIAL.least_turning && turns.len() >= LEAST_TURNS;
+    let telling = turning_rad_s > INERTIAL.least_turning && turns.len() >= COMPARING.min_turns;
     // With no common clock and no motion to find it by, only an IMU that never tilts still says where up is.
     if imu.clock_doubt_s > 0.0 && !telling && !imu.keeps_its_tilt() {
         return None;
     }
     let assumed = at_offset(imu, &turns, assumed_s);
-    let steps = if telling { ((INERTIAL.widest_offset_s + imu.clock_doubt_s) / STEP_S) as i32 } else { -1 };
+    let steps = if telling { ((INERTIAL.widest_offset_s + imu.clock_doubt_s) / COMPARING.offset_step_s) as i32 } else { -1 };
     let tried: Vec<_> =
-        (-steps..=steps).into_par_iter().filter_map(|step| at_offset(imu, &turns, f64::from(step) * STEP_S)).collect();
+        (-steps..=steps).into_par_iter().filter_map(|step| at_offset(imu, &turns, f64::from(step) * COMPARING.offset_step_s)).collect();
     let found = tried.into_iter().max_by(|a, b| a.explained_rad_s.total_cmp(&b.explained_rad_s));
     // Among so many offsets one may fit fairly well by chance, so the one that is found has more to prove.
     let bar_rad_s = (INERTIAL.most_unexplained * turning_rad_s)
@@ -57,15 +55,13 @@ pub fn compare(imu: &Imu, times_s: &[f64], measured: &[Option<Measured>], assume
 
 /// A bounded sample of turns, each long enough to stand clear of the poses' noise.
 fn turns(times_s: &[f64], measured: &[Option<Measured>]) -> Vec<Turn> {
-    const SHORTEST_S: f64 = 0.04;
-    const MOST: usize = 150;
     let mut posed: Vec<_> = times_s
         .iter()
         .zip(measured)
         .filter_map(|(&time_s, measured)| Some((time_s, measured.as_ref()?.world_from_head.rotation)))
         .collect();
-    posed.dedup_by(|later, earlier| later.0 - earlier.0 < SHORTEST_S);
-    let turns = posed.windows(2).step_by(posed.len().div_ceil(MOST).max(1)).map(|pair| {
+    posed.dedup_by(|later, earlier| later.0 - earlier.0 < COMPARING.min_turn_s);
+    let turns = posed.windows(2).step_by(posed.len().div_ceil(COMPARING.max_turns).max(1)).map(|pair| {
         let [(from_s, from), (to_s, to)] = [pair[0], pair[1]];
         Turn { from_s, to_s, rate_rad_s: log(&(from.inverse() * to)) / (to_s - from_s) }
     });
@@ -82,7 +78,7 @@ fn at_offset(imu: &Imu, turns: &[Turn], offset_s: f64) -> Option<Comparison> {
     let gyro_bias = Vector3::from_fn(|axis, _| median(excesses.iter().map(|excess| excess[axis])).unwrap_or(0.0));
     let misfit_rad_s = mean(excesses.iter().map(|excess| (excess - gyro_bias).norm()))?;
     let explained_rad_s = rates.iter().map(|rate| rate - misfit_rad_s / INERTIAL.most_unexplained).sum();
-    (excesses.len() >= LEAST_TURNS.max(turns.len() / 5)).then_some(Comparison {
+    (excesses.len() >= COMPARING.min_turns.max(turns.len() / 5)).then_some(Comparison {
         offset_s,
         gyro_bias,
         misfit_rad_s,

@@ -5,7 +5,7 @@ use nalgebra::Vector3;
 
 use super::Measured;
 use super::turning::Turning;
-use crate::settings::INERTIAL;
+use crate::settings::{COMPARING, INERTIAL};
 
 pub enum Opinion {
     /// The head accelerates too little to tell.
@@ -18,13 +18,11 @@ pub enum Opinion {
 
 /// Compares accelerations over spans that are long enough for the poses' noise not to matter.
 pub fn compare(turning: &Turning, times_s: &[f64], measured: &[Option<Measured>], bias: &Vector3<f64>) -> Opinion {
-    const SPAN_S: f64 = 0.15;
-    const LEAST_SPANS: usize = 8;
     let mut posed: Vec<(usize, Vector3<f64>)> = (0..)
         .zip(measured)
         .filter_map(|(frame, measured)| Some((frame, measured.as_ref()?.world_from_head.translation.vector)))
         .collect();
-    posed.dedup_by(|later, earlier| times_s[later.0] - times_s[earlier.0] < SPAN_S);
+    posed.dedup_by(|later, earlier| times_s[later.0] - times_s[earlier.0] < COMPARING.min_span_s);
     // For each span: its length, the mean velocity seen, and the felt gain in velocity up to that mean and after it.
     let spans = posed.windows(2).map(|pair| {
         let [(from, start), (to, end)] = [pair[0], pair[1]];
@@ -52,12 +50,13 @@ pub fn compare(turning: &Turning, times_s: &[f64], measured: &[Option<Measured>]
         accelerations.iter().map(|pair| (pair[a] - means[a]).dot(&(pair[b] - means[b]))).sum::<f64>() / count
     };
     let (seen, shared, felt) = (moment(0, 0), moment(0, 1), moment(1, 1));
-    if accelerations.len() < LEAST_SPANS || seen.max(felt).sqrt() < INERTIAL.least_acceleration {
+    if accelerations.len() < COMPARING.min_spans || seen.max(felt).sqrt() < INERTIAL.least_acceleration {
         return Opinion::None;
     }
+    let [related, scaled] = COMPARING.scale_correlation;
     match shared / (seen * felt).sqrt() {
-        0.97.. => Opinion::Scale(shared / seen),
-        0.5.. => Opinion::None,
+        correlation if correlation >= scaled => Opinion::Scale(shared / seen),
+        correlation if correlation >= related => Opinion::None,
         _ => Opinion::Unrelated,
     }
 }

@@ -5,7 +5,7 @@ use shared::imu::ImuSample;
 use shared::pose::{Rotation, exp};
 use vision::statistics::median;
 
-use crate::settings::INERTIAL;
+use crate::settings::{COMPARING, INERTIAL};
 
 pub const GRAVITY_M_S2: f64 = 9.81;
 
@@ -85,29 +85,27 @@ impl Imu {
     /// Whether the accelerometer mostly reads about one g, as a worn one does.
     pub fn feels_gravity(&self) -> bool {
         median(self.samples.iter().map(|sample| sample.accel_m_s2.norm()))
-            .is_some_and(|usual| (usual / GRAVITY_M_S2 - 1.0).abs() < 0.2)
+            .is_some_and(|usual| (usual / GRAVITY_M_S2 - 1.0).abs() < COMPARING.max_gravity_error)
     }
 
     /// Whether up stays within a degree of where it first was.
     pub fn keeps_its_tilt(&self) -> bool {
         let seconds = 0..=self.times_s.last().map_or(0, |last_s| *last_s as u32);
         let ups: Vec<Vector3<f64>> = seconds.filter_map(|second| self.up_at(f64::from(second))).collect();
-        ups.iter().all(|up| up.angle(&ups[0]) < 1f64.to_radians())
+        ups.iter().all(|up| up.angle(&ups[0]) < COMPARING.steady_tilt_deg.to_radians())
     }
 
     /// Up in the head's frame from the IMU alone: the accelerometer over the next half second, carried back by the
     /// gyro and weighted down as its size departs from gravity's.
     pub fn up_at(&self, time_s: f64) -> Option<Vector3<f64>> {
-        const SPAN_S: f64 = 0.5;
-        const HALF_WEIGHT_M_S2: f64 = 1.0;
         let first = self.times_s.partition_point(|&at| at < time_s - INERTIAL.longest_step_s);
         let (mut turned, mut sum, mut last_s) = (Rotation::identity(), Vector3::zeros(), time_s);
         for (sample, &at_s) in
-            self.samples[first..].iter().zip(&self.times_s[first..]).take_while(|(_, at_s)| **at_s < time_s + SPAN_S)
+            self.samples[first..].iter().zip(&self.times_s[first..]).take_while(|(_, at_s)| **at_s < time_s + INERTIAL.up_span_s)
         {
             turned *= exp(&(sample.gyro_rad_s * (at_s - std::mem::replace(&mut last_s, at_s))));
             sum += turned * sample.accel_m_s2
-                / (1.0 + ((sample.accel_m_s2.norm() - GRAVITY_M_S2) / HALF_WEIGHT_M_S2).powi(2));
+                / (1.0 + ((sample.accel_m_s2.norm() - GRAVITY_M_S2) / INERTIAL.up_loss_scale_m_s2).powi(2));
         }
         sum.try_normalize(1e-6)
     }

@@ -88,13 +88,10 @@ impl<'a> Travel<'a> {
 
 impl Smoother<9, 3> for Travel<'_> {
     fn chain(&self, belief: Belief) -> Chain<9, 3> {
-        /// Gravity varies this much over the earth; a head's own acceleration is about the other.
-        const SIZE_SIGMA_M_S2: f64 = 0.02;
-        const DIRECTION_SIGMA_M_S2: f64 = 1.0;
         let (mut chain, up) = (Chain::new(self.times_s.len()), self.reaction_m_s2.normalize());
-        chain.hold_shared(&(up * up.transpose() / SIZE_SIGMA_M_S2.powi(2)), &(self.reaction_m_s2 - up * GRAVITY_M_S2));
+        chain.hold_shared(&(up * up.transpose() / INERTIAL.gravity_size_sigma_m_s2.powi(2)), &(self.reaction_m_s2 - up * GRAVITY_M_S2));
         chain.hold_shared(
-            &(Matrix3::identity() / DIRECTION_SIGMA_M_S2.powi(2)),
+            &(Matrix3::identity() / INERTIAL.gravity_direction_sigma_m_s2.powi(2)),
             &(self.reaction_m_s2 - self.first_up * GRAVITY_M_S2),
         );
         chain.hold(

@@ -43,12 +43,10 @@ impl<'a> Turning<'a> {
         self.imu.between(self.times_s[from] - self.offset_s, self.times_s[to] - self.offset_s, &self.biases[from])
     }
 
-    /// The rate of turn about the world's axes. It is a mean over a little while, since a gyro's noise would pass for
-    /// motion and pin the clock.
+    /// The mean rate of turn around a frame, about the world's axes.
     fn rate(&self, frame: usize) -> Vector3<f64> {
-        const HALF_SPAN_S: f64 = 0.01;
         let time_s = self.times_s[frame] - self.offset_s;
-        let spans = [[-1.0, 1.0], [0.0, 1.0], [-1.0, 0.0]].map(|span| span.map(|side| time_s + side * HALF_SPAN_S));
+        let spans = [[-1.0, 1.0], [0.0, 1.0], [-1.0, 0.0]].map(|span| span.map(|side| time_s + side * INERTIAL.rate_span_s));
         let rate = |[from_s, to_s]: [f64; 2]| {
             Some(log(&self.imu.between(from_s, to_s, &self.biases[frame])?.rotation) / (to_s - from_s))
         };
@@ -69,9 +67,8 @@ impl<'a> Turning<'a> {
 
 impl Smoother<6, 1> for Turning<'_> {
     fn chain(&self, belief: Belief) -> Chain<6, 1> {
-        const OFFSET_SIGMA_S: f64 = 0.01;
         let mut chain = Chain::new(self.times_s.len());
-        chain.hold_shared(&Matrix1::new(OFFSET_SIGMA_S.powi(-2)), &Vector1::new(self.offset_s - self.first_offset_s));
+        chain.hold_shared(&Matrix1::new(INERTIAL.offset_sigma_s.powi(-2)), &Vector1::new(self.offset_s - self.first_offset_s));
         chain.hold(0, 3, &(Matrix3::identity() / INERTIAL.gyro_bias.powi(2)), &self.biases[0]);
         for (frame, (seen, rotation)) in self.seen.iter().zip(&self.rotations).enumerate() {
             let (seen, information) = seen.unwrap_or((*rotation, Matrix3::identity()));

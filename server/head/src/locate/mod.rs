@@ -6,11 +6,11 @@ use nalgebra::{Matrix2, Matrix2x3, Matrix6, Vector6};
 use rand::prelude::*;
 use shared::pose::Pose;
 use shared::rig::Rig;
-use vision::solve::{LevenbergMarquardt, Loss, Problem};
+use vision::solve::{Loss, Problem};
 use vision::triangulate::Ray;
 
 use crate::map::{Place, Shape, Sighting, Viewpoint, stepped};
-use crate::settings::FITTING;
+use crate::settings::{FITTING, SOLVING};
 
 /// A sighting tied to the point that it is taken to show.
 #[derive(Clone, Copy, Debug)]
@@ -69,10 +69,10 @@ impl Locator<'_> {
     /// Fits from `start`, with a loss that narrows as the misses shrink.
     pub fn settle(&self, start: &Pose) -> Located {
         let (mut pose, mut noise) = (*start, self.noise(start));
-        for _ in 0..4 {
+        for _ in 0..SOLVING.pose_rounds {
             pose = self.fit(&pose, noise);
             let before = std::mem::replace(&mut noise, self.noise(&pose));
-            if noise > 0.7 * before {
+            if noise > SOLVING.noise_fall * before {
                 break;
             }
         }
@@ -85,7 +85,7 @@ impl Locator<'_> {
     }
 
     pub fn fit(&self, start: &Pose, noise: f64) -> Pose {
-        LevenbergMarquardt { iterations: 4, min_gain: 1e-3 }.minimise(&self.with_noise(noise), *start).0
+        SOLVING.pose.minimise(&self.with_noise(noise), *start).0
     }
 
     /// The inverse covariance of a step from `pose`.

@@ -104,7 +104,7 @@ impl Map {
         let latest = (0..self.keyframes.len()).rev().take(2);
         let mut chosen: Vec<usize> = latest.filter(|&index| self.keyframes[index].segment == segment).collect();
         for index in self.nearest(pose, segment) {
-            if chosen.len() < KEYFRAMES.neighbours && chosen.iter().all(|other| other.abs_diff(index) > 2) {
+            if chosen.len() < KEYFRAMES.neighbours && chosen.iter().all(|other| other.abs_diff(index) > KEYFRAMES.neighbour_gap) {
                 chosen.push(index);
             }
         }

@@ -6,6 +6,8 @@ use shared::pose::{Pose, exp};
 use shared::rig::Rig;
 use vision::tangent::tangent_basis;
 
+use crate::settings::SEARCH;
+
 /// A point by its direction and inverse range from where it was first seen, which stays exact out to infinity.
 #[derive(Clone, Copy, Debug)]
 pub struct Place {
@@ -24,8 +26,7 @@ impl Place {
 
     /// The point, brought in to a range at which parallax no longer matters.
     pub fn position(&self) -> Point3<f64> {
-        const FARTHEST_M: f64 = 100.0;
-        self.origin + self.direction / self.nearness.max(1.0 / FARTHEST_M)
+        self.origin + self.direction / self.nearness.max(1.0 / SEARCH.farthest_m)
     }
 
     pub fn moved(&self, new_from_old: &Pose) -> Self {

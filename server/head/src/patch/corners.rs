@@ -25,7 +25,7 @@ pub fn detect(image: &Image, level: usize, cell_px: usize) -> Vec<Corner> {
     if plane.width <= 2 * SIDE || plane.height <= 2 * SIDE {
         return Vec::new();
     }
-    let weakest = PATCHES.weakest_corner * (mean_grey(plane) / PATCHES.usual_grey).clamp(0.3, 1.0).powi(2);
+    let weakest = PATCHES.weakest_corner * (mean_grey(plane) / PATCHES.usual_grey).clamp(PATCHES.min_grey_share, 1.0).powi(2);
     let mut best = vec![(weakest, 0, 0); plane.width.div_ceil(cell) * plane.height.div_ceil(cell)];
     vectorised(
         #[inline(always)]

@@ -35,7 +35,7 @@ impl Template {
                 let mut flat = grid_of(|y, x| f32::from(patch[y][x]));
                 flatten(&mut flat);
                 let contrast = dot(&flat, &flat).sqrt();
-                let shrink = Some(contrast).filter(|&contrast| contrast > 1.0)?.recip();
+                let shrink = Some(contrast).filter(|&contrast| contrast > PATCHES.min_contrast_grey)?.recip();
                 let pattern = grid_of(|y, x| flat[y][x] * shrink);
                 let [mut across, mut down] = slopes(&pattern);
                 discount_lighting(&mut across, &pattern);
@@ -76,7 +76,7 @@ impl Template {
                     let step = self.inverse_normal * pull / gain;
                     footprint.centre -= footprint.linear * step;
                     slid += step;
-                    if !(correlation > 0.1 && slid.norm() < PATCHES.longest_slide_px) {
+                    if !(correlation > PATCHES.lost_correlation && slid.norm() < PATCHES.longest_slide_px) {
                         return None;
                     }
                     if step.norm() < within_px {

@@ -1,46 +1,4 @@
-//! The IMU, the calibration and the stated error.
-
-pub struct Inertial {
-    /// The quietest IMU that is assumed, in rad/s/√Hz and m/s²/√Hz. The data decide how much noisier it is.
-    pub gyro_noise: f64,
-    pub accel_noise: f64,
-    /// How fast the biases wander, in rad/s²/√Hz and m/s³/√Hz.
-    pub gyro_walk: f64,
-    pub accel_walk: f64,
-    /// Usual biases of a consumer IMU, in rad/s and m/s².
-    pub gyro_bias: f64,
-    pub accel_bias: f64,
-    /// Samples further apart leave a hole that nothing is integrated across.
-    pub longest_step_s: f64,
-    /// The clock is searched this far either way.
-    pub widest_offset_s: f64,
-    /// An offset that is known less well is not reported.
-    pub known_offset_s: f64,
-    /// Over this long, a consumer IMU held at both ends stays within millimetres.
-    pub longest_bridge_s: f64,
-    /// A gyro that leaves this share of the turning unexplained has wrong axes, units or stamps.
-    pub most_unexplained: f64,
-    /// Slower turning says nothing about the gyro, in rad/s.
-    pub least_turning: f64,
-    /// Gentler motion says nothing about scale, in m/s².
-    pub least_acceleration: f64,
-}
-
-pub const INERTIAL: Inertial = Inertial {
-    gyro_noise: 1.5e-4,
-    accel_noise: 2e-3,
-    gyro_walk: 2e-5,
-    accel_walk: 5e-4,
-    gyro_bias: 0.1,
-    accel_bias: 0.1,
-    longest_step_s: 0.06,
-    widest_offset_s: 1.0,
-    known_offset_s: 1e-3,
-    longest_bridge_s: 1.5,
-    most_unexplained: 0.4,
-    least_turning: 0.1,
-    least_acceleration: 0.15,
-};
+//! The calibration and the stated error.
 
 pub struct Calibration {
     /// Resampled solutions that a standard deviation is taken from.
@@ -66,6 +24,15 @@ pub struct Calibration {
     pub felt_scale_error: f64,
     /// The disagreement with it about scale at which a calibration is doubted and refused.
     pub scale_misfit: [f64; 2],
+    /// The most that a lens's centre or focal length is expected to be off, as a share of the focal length.
+    pub lens_sigma: f64,
+    /// The longest delay or readout that is expected.
+    pub timing_sigma_s: f64,
+    /// Another camera is taken for the steady one only if it disagrees with the rest by under this share as much.
+    pub steadier_share: f64,
+    /// A camera does not move with the rig if, of at least so many corners, under this share is found again.
+    pub stray_min_corners: usize,
+    pub stray_kept_share: f64,
 }
 
 pub const CALIBRATION: Calibration = Calibration {
@@ -82,6 +49,11 @@ pub const CALIBRATION: Calibration = Calibration {
     lens_shift_m: 0.0015,
     felt_scale_error: 0.015,
     scale_misfit: [0.03, 0.1],
+    lens_sigma: 0.02,
+    timing_sigma_s: 0.02,
+    steadier_share: 0.9,
+    stray_min_corners: 300,
+    stray_kept_share: 0.03,
 };
 
 pub struct Audit {
@@ -110,6 +82,10 @@ pub struct Audit {
     pub rig_width_m: [f64; 2],
     /// A smaller number might as well be centimetres.
     pub least_width_mm: f64,
+    /// A video may belong to another camera if their aspect ratios are within this share.
+    pub max_aspect_error: f64,
+    /// The loss's scale at each iteration of fitting a bump, in standard deviations.
+    pub turn_loss_scales: [f64; 7],
 }
 
 pub const AUDIT: Audit = Audit {
@@ -126,6 +102,8 @@ pub const AUDIT: Audit = Audit {
     most_gyro_miss: 0.5,
     rig_width_m: [0.005, 2.0],
     least_width_mm: 30.0,
+    max_aspect_error: 0.01,
+    turn_loss_scales: [16.0, 16.0, 8.0, 4.0, 2.0, 1.0, 1.0],
 };
 
 /// How `sigma_mm` is made up.
@@ -138,6 +116,13 @@ pub struct Doubt {
     pub rolling: f64,
     /// A larger median gets a warning, in millimetres.
     pub notable_mm: f32,
+    /// A smaller clock offset is usual between an exposure and its stamp, and gets no note.
+    pub notable_offset_ms: f64,
+    /// Points whose range is known to this share of itself are shown.
+    pub shown_range_share: f64,
 }
 
-pub const DOUBT: Doubt = Doubt { resampled: 1.5, lasting: 0.5, rolling: 2.0, notable_mm: 3.0 };
+pub const DOUBT: Doubt = Doubt { resampled: 1.5, lasting: 0.5, rolling: 2.0, notable_mm: 3.0,
+    notable_offset_ms: 5.0,
+    shown_range_share: 0.1,
+};

@@ -24,6 +24,12 @@ pub struct Patches {
     pub least_noise_grey: f32,
     /// Compression and interpolation make this many neighbouring pixels err together.
     pub pixels_a_sample: f32,
+    /// Corners are taken to be no fainter than at this share of the usual grey; beyond it noise passes for them.
+    pub min_grey_share: f32,
+    /// A patch whose values' norm is lower is blank.
+    pub min_contrast_grey: f32,
+    /// Alignment is given up at this correlation.
+    pub lost_correlation: f32,
 }
 
 pub const PATCHES: Patches = Patches {
@@ -41,6 +47,9 @@ pub const PATCHES: Patches = Patches {
     largest_gain: 3.0,
     least_noise_grey: 1.5,
     pixels_a_sample: 5.0,
+    min_grey_share: 0.3,
+    min_contrast_grey: 1.0,
+    lost_correlation: 0.1,
 };
 
 pub struct Search {
@@ -64,6 +73,10 @@ pub struct Search {
     pub nearest_m: f64,
     /// How negative a far point's nearness may be made by a slightly turned camera, in 1/m.
     pub beyond_infinity: f64,
+    /// Beyond this, parallax no longer matters.
+    pub farthest_m: f64,
+    /// A patch's form changes slowly along the epipolar curve, so this many steps share one footprint.
+    pub steps_a_footprint: usize,
 }
 
 pub const SEARCH: Search = Search {
@@ -79,6 +92,8 @@ pub const SEARCH: Search = Search {
     rival_misfit: 2.0,
     nearest_m: 0.3,
     beyond_infinity: 0.1,
+    farthest_m: 100.0,
+    steps_a_footprint: 6,
 };
 
 pub struct Matching {

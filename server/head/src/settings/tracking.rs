@@ -52,6 +52,10 @@ pub struct Following {
     pub unconfirmed_vote: f64,
     /// A head is not assumed to keep its speed for longer.
     pub coasting_s: f64,
+    /// A little more support is only chance: another pose needs this many times that of the predicted one.
+    pub clear_lead: f64,
+    /// The time constant of the running means of the gyro's bias and lag.
+    pub memory_s: f64,
 }
 
 pub const FOLLOWING: Following = Following {
@@ -64,6 +68,8 @@ pub const FOLLOWING: Following = Following {
     full_vote_m: 2.0,
     unconfirmed_vote: 0.3,
     coasting_s: 0.25,
+    clear_lead: 1.2,
+    memory_s: 2.0,
 };
 
 pub struct Keyframes {
@@ -103,6 +109,10 @@ pub struct Keyframes {
     pub unscaled_travel_m: f64,
     /// A segment that is shorter, and joins no other, is dropped.
     pub shortest_segment_s: f64,
+    /// Neighbours are more than this many keyframes apart, or they would repeat one another.
+    pub neighbour_gap: usize,
+    /// A hidden landmark is looked for half as often after each failure, up to this many times.
+    pub max_halvings: u8,
 }
 
 pub const KEYFRAMES: Keyframes = Keyframes {
@@ -125,6 +135,8 @@ pub const KEYFRAMES: Keyframes = Keyframes {
     least_stereo: 12,
     unscaled_travel_m: 0.01,
     shortest_segment_s: 0.5,
+    neighbour_gap: 2,
+    max_halvings: 3,
 };
 
 pub struct Recall {

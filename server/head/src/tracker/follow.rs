@@ -49,8 +49,7 @@ impl Fix {
     }
 
     pub fn better(a: Option<Self>, b: Option<Self>) -> Option<Self> {
-        // A little more is only chance, and not worth leaving the predicted pose for.
-        a.into_iter().chain(b).reduce(|a, b| if b.votes * b.share > 1.2 * a.votes * a.share { b } else { a })
+        a.into_iter().chain(b).reduce(|a, b| if b.votes * b.share > FOLLOWING.clear_lead * a.votes * a.share { b } else { a })
     }
 }
 

@@ -16,7 +16,7 @@ use crate::map::{Keyframe, Map, Shape, Sighting, Viewpoint};
 use crate::pairs::straighten;
 use crate::record::Tracked;
 use crate::search::View;
-use crate::settings::{FOLLOWING, KEYFRAMES};
+use crate::settings::{FOLLOWING, KEYFRAMES, SOLVING};
 
 /// What looking for one landmark in all cameras gave.
 struct Survey {
@@ -112,8 +112,8 @@ impl Tracker {
         let keyframes = ((newest + 1).saturating_sub(KEYFRAMES.window).max(first + 1)..=newest).collect();
         let landmarks = self.map.seen_by(newest.saturating_sub(1).max(first)..=newest);
         let mut bundle =
-            Bundle::new(&self.map, Scope { keyframes, landmarks, cameras: Vec::new(), fixed_sightings: 8 });
-        bundle.adjust(2);
+            Bundle::new(&self.map, Scope { keyframes, landmarks, cameras: Vec::new(), fixed_sightings: SOLVING.window_fixed_observations });
+        bundle.adjust(SOLVING.window_iterations);
         bundle.apply(&mut self.map);
         self.map.prune(bundle.noise);
 
@@ -135,7 +135,7 @@ fn survey(map: &Map, frame: &RigFrame, pose: &Pose, candidates: &[u32]) -> Vec<S
     let mut candidates: Vec<_> = candidates.iter().map(|&id| (id, map.landmark(id))).collect();
     // What was hidden at the last few looks is tried ever more rarely.
     candidates
-        .retain(|(id, landmark)| (now + *id as usize).is_multiple_of(1 << landmark.misses.saturating_sub(1).min(3)));
+        .retain(|(id, landmark)| (now + *id as usize).is_multiple_of(1 << landmark.misses.saturating_sub(1).min(KEYFRAMES.max_halvings)));
     candidates.sort_by_key(|(_, landmark)| (landmark.misses > 1, std::cmp::Reverse(landmark.seen.len())));
     let wanted = candidates.into_iter().filter_map(|(id, landmark)| {
         let look = landmark.look.as_ref()?;

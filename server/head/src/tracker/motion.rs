@@ -7,8 +7,6 @@ use shared::rig::Rig;
 use crate::inertial::{Imu, levelling, up_by_mounting};
 use crate::settings::FOLLOWING;
 
-/// Running means forget with this time constant.
-const MEMORY_S: f64 = 2.0;
 
 #[derive(Default)]
 pub struct Motion {
@@ -52,7 +50,7 @@ impl Motion {
         let Some(felt) = imu.between(imu.time_s(last_ns), imu.time_s(stamp_ns), &self.gyro_bias_rad_s) else {
             return 0.0;
         };
-        self.learnt_s = (self.learnt_s + interval_s).min(MEMORY_S).max(interval_s);
+        self.learnt_s = (self.learnt_s + interval_s).min(FOLLOWING.memory_s).max(interval_s);
         let excess = log(&(turn.inverse() * felt.rotation));
         self.gyro_bias_rad_s += excess / self.learnt_s;
         self.gyro_lag_rad += (excess.norm() - steady_miss - self.gyro_lag_rad) * interval_s / self.learnt_s;

@@ -14,7 +14,7 @@ use crate::locate::{Locator, Tie};
 use crate::map::{Keyframe, Map, Sighting, distance_m};
 use crate::pairs::describe;
 use crate::patch::{Descriptor, Feature, finest_level};
-use crate::settings::{FITTING, FOLLOWING, KEYFRAMES, MATCHING, RECALL};
+use crate::settings::{FITTING, FOLLOWING, KEYFRAMES, MATCHING, RECALL, SOLVING};
 
 /// A frame that asks where it is.
 pub struct Query<'a> {
@@ -143,7 +143,7 @@ fn close_loop(map: &mut Map, query: &Query, by_descriptors: bool) -> Option<()> 
         // The newest keyframe is left out, and so holds the world where it is.
         let keyframes = (0..map.keyframes.len() - 1).filter(|&index| map.keyframes[index].segment == segment);
         let mut bundle = Bundle::new(map, Scope::of(map, keyframes.collect()));
-        bundle.adjust(3);
+        bundle.adjust(SOLVING.loop_iterations);
         bundle.apply(map);
     }
     Some(())
