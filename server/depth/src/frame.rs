@@ -14,7 +14,6 @@ use crate::matcher::Matcher;
 use crate::rectify::{Pair, Target};
 use crate::settings::{FRAME, RECTIFYING};
 
-
 /// A rig's pairs, rectified once for any number of frames.
 pub struct WholeFrame {
     /// MID's place in the rig.
@@ -32,7 +31,7 @@ impl WholeFrame {
         let middle = rig.middle();
         let reference = rig.cameras.get(middle).ok_or_else(no_pair)?;
         let [own_width, own_height] = reference.size_px;
-        let width = width_px.map_or(own_width, |width| width.max(FRAME.least_width_px).min(own_width));
+        let width = width_px.map_or(own_width, |width| width.max(FRAME.min_width_px).min(own_width));
         let height = (f64::from(own_height) * f64::from(width) / f64::from(own_width)).round().max(1.0) as u32;
         let camera = reference.resized([width, height]);
         let along = |side: u32, probe: u32| f64::from(side) * f64::from(probe) / f64::from(FRAME.probes - 1) - 0.5;
@@ -48,7 +47,8 @@ impl WholeFrame {
             };
             Some((partner, Pair::new([reference, other], &target)?))
         };
-        let close = |(_, other): &(usize, &Camera)| (other.centre() - reference.centre()).norm() <= FRAME.most_baseline_m;
+        let close =
+            |(_, other): &(usize, &Camera)| (other.centre() - reference.centre()).norm() <= FRAME.max_baseline_m;
         let pairs: Vec<_> = rig.cameras.par_iter().enumerate().filter(close).filter_map(pair).collect();
         if pairs.is_empty() { Err(no_pair()) } else { Ok(Self { middle, camera, pairs, rays: OnceLock::new() }) }
     }
@@ -81,12 +81,10 @@ impl WholeFrame {
 }
 
 fn no_pair() -> Finding {
-    let [least_mm, most_mm] = [RECTIFYING.least_baseline_m, FRAME.most_baseline_m].map(|baseline_m| baseline_m * 1e3);
+    let [min_mm, max_mm] = [RECTIFYING.min_baseline_m, FRAME.max_baseline_m].map(|baseline_m| baseline_m * 1e3);
     Finding::error(
         "no-stereo-pair",
-        format!(
-            "No camera {least_mm} to {most_mm} mm from the main camera shares its view, so depth cannot be measured."
-        ),
+        format!("No camera {min_mm} to {max_mm} mm from the main camera shares its view, so depth cannot be measured."),
         "Check the cameras' positions with `megovista check`: a calibration gives them in metres.",
     )
 }

@@ -25,18 +25,18 @@ pub struct RangeMap {
     pub confidence: Vec<f32>,
 }
 
-/// What one pair measured, on its rectified picture. Nearness, one over the range, is what parallax measures.
+/// What one pair measured, on its rectified picture. Parallax measures inverse depth: one over the range.
 struct Measured<'a> {
     pair: &'a Pair,
-    nearness_per_m: Field,
+    inverse_depth_per_m: Field,
     confidence: Field,
-    /// For each column, how much nearness one pixel of shift stands for.
+    /// For each column, how much inverse depth one pixel of shift stands for.
     pixel_per_m: Vec<f32>,
 }
 
 /// One row of the target.
 struct Row {
-    nearness_per_m: Vec<f32>,
+    inverse_depth_per_m: Vec<f32>,
     /// 0 where there is nothing.
     confidence: Vec<f32>,
     pixel_per_m: Vec<f32>,
@@ -50,13 +50,13 @@ pub fn measure(size: [usize; 2], pairs: &[(&Pair, [&Image; 2])], matcher: &Match
         .collect::<Result<_, Finding>>()?;
     let [width, height] = size;
     let mut map = RangeMap { size, range_m: vec![0.0; width * height], confidence: vec![0.0; width * height] };
-    let least = FUSING.least_confidence;
+    let min = FUSING.min_confidence;
     let rows = map.range_m.par_chunks_mut(width).zip(map.confidence.par_chunks_mut(width)).enumerate();
     rows.for_each_init(
         || (Row::new(width), Row::new(width), [Vec::new(), Vec::new()]),
         |(fused, row, places), (y, (range_m, confidence))| {
             // Every row starts alike, or rounding would depend on which rows a thread had before.
-            fused.nearness_per_m.fill(0.0);
+            fused.inverse_depth_per_m.fill(0.0);
             fused.confidence.fill(0.0);
             fused.pixel_per_m.fill(0.0);
             for measured in &measured {
@@ -69,9 +69,13 @@ pub fn measure(size: [usize; 2], pairs: &[(&Pair, [&Image; 2])], matcher: &Match
                     },
                 );
             }
-            let inputs = [&fused.nearness_per_m[..], &fused.confidence];
-            combine(range_m, inputs, move |[nearness, trust]| if trust >= least { 1.0 / nearness } else { 0.0 });
-            combine(confidence, inputs, move |[_, trust]| if trust >= least { trust } else { 0.0 });
+            let inputs = [&fused.inverse_depth_per_m[..], &fused.confidence];
+            combine(
+                range_m,
+                inputs,
+                move |[inverse_depth, trust]| if trust >= min { 1.0 / inverse_depth } else { 0.0 },
+            );
+            combine(confidence, inputs, move |[_, trust]| if trust >= min { trust } else { 0.0 });
         },
     );
     Ok(map)
@@ -90,9 +94,9 @@ impl<'a> Measured<'a> {
                     for ((value, sine), cosine) in row.iter_mut().zip(&sines).zip(&cosines) {
                         let parallax_px = infinity - *value;
                         let tangent = tangent(parallax_px * rad_per_px);
-                        let nearness = tangent / (baseline_m * (cosine + sine * tangent));
-                        *value = if (parallax_px > FUSING.least_parallax_px) & (nearness > 0.0) {
-                            nearness
+                        let inverse_depth = tangent / (baseline_m * (cosine + sine * tangent));
+                        *value = if (parallax_px > FUSING.min_parallax_px) & (inverse_depth > 0.0) {
+                            inverse_depth
                         } else {
                             f32::NAN
                         };
@@ -100,19 +104,20 @@ impl<'a> Measured<'a> {
                 }
             },
         );
-        let pixel_per_m = cosines.iter().map(|cosine| rad_per_px / (baseline_m * cosine.max(FUSING.min_cosine))).collect();
-        Self { pair, nearness_per_m: shift, confidence, pixel_per_m }
+        let pixel_per_m =
+            cosines.iter().map(|cosine| rad_per_px / (baseline_m * cosine.max(FUSING.min_cosine))).collect();
+        Self { pair, inverse_depth_per_m: shift, confidence, pixel_per_m }
     }
 
     /// Interpolates within a surface, and takes the nearest pixel at its edge.
     #[inline(always)]
     fn read(&self, [xs, ys]: &[Vec<f32>; 2], row: &mut Row) {
-        let (width, nearness, confidence) =
-            (self.confidence.width, self.nearness_per_m.values(), self.confidence.values());
+        let (width, inverse_depth, confidence) =
+            (self.confidence.width, self.inverse_depth_per_m.values(), self.confidence.values());
         let (right, bottom) = ((width - 1) as f32, (self.confidence.height - 1) as f32);
         let ([mut lefts, mut corners, mut nearests], [mut across, mut down]) = ([[0u32; BATCH]; 3], [[0f32; BATCH]; 2]);
         let (mut uppers, mut lowers) = ([[0f32; 2]; BATCH], [[0f32; 2]; BATCH]);
-        let [values, trusts, pixels] = [&mut row.nearness_per_m, &mut row.confidence, &mut row.pixel_per_m]
+        let [values, trusts, pixels] = [&mut row.inverse_depth_per_m, &mut row.confidence, &mut row.pixel_per_m]
             .map(|list| list.as_chunks_mut::<BATCH>().0);
         for (((values, trusts), pixels), (xs, ys)) in
             values.iter_mut().zip(trusts).zip(pixels).zip(xs.chunks(BATCH).zip(ys.chunks(BATCH)))
@@ -128,7 +133,7 @@ impl<'a> Measured<'a> {
                 (across[i], down[i]) = (if inside { dx } else { f32::NAN }, dy);
             }
             for i in 0..BATCH {
-                let square = &nearness[corners[i] as usize..][..width + 2];
+                let square = &inverse_depth[corners[i] as usize..][..width + 2];
                 (uppers[i], lowers[i]) = ([square[0], square[1]], [square[width], square[width + 1]]);
                 (trusts[i], pixels[i]) = (confidence[nearests[i] as usize], self.pixel_per_m[lefts[i] as usize]);
             }
@@ -147,24 +152,25 @@ impl<'a> Measured<'a> {
 
 impl Row {
     fn new(width: usize) -> Self {
-        let [nearness_per_m, confidence, pixel_per_m] = [(); 3].map(|()| vec![0.0; width.next_multiple_of(BATCH)]);
-        Self { nearness_per_m, confidence, pixel_per_m }
+        let [inverse_depth_per_m, confidence, pixel_per_m] = [(); 3].map(|()| vec![0.0; width.next_multiple_of(BATCH)]);
+        Self { inverse_depth_per_m, confidence, pixel_per_m }
     }
 
     /// Where the two agree, their mean by precision, trusted more than either. Where they do not, the more trusted one,
     /// trusted less for it.
     #[inline(always)]
     fn absorb(&mut self, other: &Row) {
-        let own = self.nearness_per_m.iter_mut().zip(&mut self.confidence).zip(&mut self.pixel_per_m);
-        let others = other.nearness_per_m.iter().zip(&other.confidence).zip(&other.pixel_per_m);
-        for (((nearness, trust), pixel), ((&other_nearness, &other_trust), &other_pixel)) in own.zip(others) {
+        let own = self.inverse_depth_per_m.iter_mut().zip(&mut self.confidence).zip(&mut self.pixel_per_m);
+        let others = other.inverse_depth_per_m.iter().zip(&other.confidence).zip(&other.pixel_per_m);
+        for (((inverse_depth, trust), pixel), ((&other_inverse_depth, &other_trust), &other_pixel)) in own.zip(others) {
             let both = (*trust > 0.0) & (other_trust > 0.0);
-            let agreed = both & ((other_nearness - *nearness).abs() < FUSING.agreement_px * (*pixel + other_pixel));
+            let agreed =
+                both & ((other_inverse_depth - *inverse_depth).abs() < FUSING.agreement_px * (*pixel + other_pixel));
             let (weight, other_weight) = (*trust * other_pixel * other_pixel, other_trust * *pixel * *pixel);
             let outvoted = other_trust > *trust;
             let share = if agreed { other_weight / (weight + other_weight) } else { f32::from(outvoted) };
             let (more, less) = if outvoted { (other_trust, *trust) } else { (*trust, other_trust) };
-            *nearness += (other_nearness - *nearness) * share;
+            *inverse_depth += (other_inverse_depth - *inverse_depth) * share;
             *pixel += (other_pixel - *pixel) * share;
             *trust = more + less * if agreed { 1.0 - more } else { -1.0 };
         }

@@ -13,7 +13,7 @@ use vision::warp::Warp;
 use crate::settings::RECTIFYING;
 
 /// A matcher counts shifts in a byte.
-pub const MOST_SHIFTS: usize = 255;
+pub const MAX_SHIFTS: usize = 255;
 /// Rectified pictures are a multiple of this wide: the bytes in the widest vector.
 pub const BLOCK: usize = 64;
 
@@ -57,7 +57,7 @@ pub struct Sphere {
 impl Sphere {
     fn between(reference: &Camera, partner: &Camera) -> Option<Self> {
         let baseline = partner.centre() - reference.centre();
-        let e1 = baseline.try_normalize(RECTIFYING.least_baseline_m)?;
+        let e1 = baseline.try_normalize(RECTIFYING.min_baseline_m)?;
         let down = reference.head_from_camera.rotation * Vector3::y();
         let across = [reference.axis() + partner.axis(), reference.axis(), down];
         let e2 = across.iter().find_map(|toward| toward.cross(&e1).try_normalize(0.1))?;
@@ -87,7 +87,7 @@ impl Sphere {
     fn widest_parallax_rad(&self, along_rad: Range<f64>, nearest_m: f64) -> f64 {
         let (sine, cosine) =
             (self.baseline_m / nearest_m).min(1.0).asin().clamp(along_rad.start, along_rad.end).sin_cos();
-        (self.baseline_m * cosine).atan2(nearest_m - self.baseline_m * sine).clamp(0.0, RECTIFYING.most_parallax_rad)
+        (self.baseline_m * cosine).atan2(nearest_m - self.baseline_m * sine).clamp(0.0, RECTIFYING.max_parallax_rad)
     }
 
     /// The columns and rows, as angles, that hold the target's rays that the partner sees too.
@@ -95,9 +95,8 @@ impl Sphere {
         let mut extent = [f64::MAX..f64::MIN, f64::MAX..f64::MIN];
         for direction in target.probes.iter().filter_map(|&pixel| (target.direction)(pixel)) {
             let (angles, nearest) = (self.angles(&direction), direction.normalize() * target.nearest_m);
-            let mut along_ray =
-                RECTIFYING.probed_ranges.into_iter().map(|times| reference.centre() + nearest * times);
-            if angles[0].abs() < RECTIFYING.most_along_rad && along_ray.any(|point| partner.sees(&point).is_some()) {
+            let mut along_ray = RECTIFYING.probed_ranges.into_iter().map(|times| reference.centre() + nearest * times);
+            if angles[0].abs() < RECTIFYING.max_along_rad && along_ray.any(|point| partner.sees(&point).is_some()) {
                 for (extent, angle) in extent.iter_mut().zip(angles) {
                     *extent = extent.start.min(angle)..extent.end.max(angle);
                 }
@@ -113,7 +112,7 @@ impl Sphere {
         let parallax_rad = self.widest_parallax_rad(extent[0].clone(), target.nearest_m);
         let blocks = (((target.pixels * spans[0] / spans[1]).sqrt() + margins) / BLOCK as f64).round().max(1.0);
         let limits =
-            cameras.map(|camera| camera.lens.px_per_rad()).into_iter().chain([(MOST_SHIFTS - 3) as f64 / parallax_rad]);
+            cameras.map(|camera| camera.lens.px_per_rad()).into_iter().chain([(MAX_SHIFTS - 3) as f64 / parallax_rad]);
         self.px_per_rad = limits.fold((blocks * BLOCK as f64 - margins) / spans[0], f64::min);
         let [width, height] = spans.map(|span| (span * self.px_per_rad + margins) as usize);
         let size = [width.next_multiple_of(BLOCK), height];
@@ -127,7 +126,8 @@ impl Sphere {
         let angles = self.angles(direction);
         let [x, y] = [0, 1].map(|axis| (angles[axis] - self.first_rad[axis]) * self.px_per_rad);
         // Rows meet at the baseline and wrap behind it; no interpolation holds there.
-        (angles[0].abs() < RECTIFYING.most_along_rad + 0.05 && angles[1].abs() < RECTIFYING.max_around_rad).then_some(Pixel::new(x, y))
+        (angles[0].abs() < RECTIFYING.max_along_rad + 0.05 && angles[1].abs() < RECTIFYING.max_around_rad)
+            .then_some(Pixel::new(x, y))
     }
 }
 

@@ -2,11 +2,11 @@
 
 pub struct Rectifying {
     /// Cameras closer than this measure nothing that their calibration's error does not swamp.
-    pub least_baseline_m: f64,
+    pub min_baseline_m: f64,
     /// Toward the baseline parallax fades; past this it says next to nothing.
-    pub most_along_rad: f64,
+    pub max_along_rad: f64,
     /// With more parallax than this, two views of a surface no longer look alike.
-    pub most_parallax_rad: f64,
+    pub max_parallax_rad: f64,
     /// Around what was asked for, so that its edge has neighbours too.
     pub margin_px: f64,
     /// The angle around the baseline past which rows wrap, and no interpolation holds.
@@ -15,8 +15,11 @@ pub struct Rectifying {
     pub probed_ranges: [f64; 5],
 }
 
-pub const RECTIFYING: Rectifying =
-    Rectifying { least_baseline_m: 0.02, most_along_rad: 1.36, most_parallax_rad: 0.7, margin_px: 4.0,
+pub const RECTIFYING: Rectifying = Rectifying {
+    min_baseline_m: 0.02,
+    max_along_rad: 1.36,
+    max_parallax_rad: 0.7,
+    margin_px: 4.0,
     max_around_rad: 3.0,
     probed_ranges: [1.0, 1.5, 2.5, 5.0, 100.0],
 };
@@ -37,7 +40,7 @@ pub struct Searching {
     pub jump_penalty: u8,
     pub edge_penalty: u8,
     /// How much less than any other, its neighbours apart, the winning shift must cost in all.
-    pub least_margin: u8,
+    pub min_margin: u8,
     /// How far the partner's own winner may be from it.
     pub mutual_px: u8,
     /// A network's confidence falls to nothing where its two disparities differ by this many of its own pixels.
@@ -52,7 +55,7 @@ pub const SEARCHING: Searching = Searching {
     step_penalty: 6,
     jump_penalty: 60,
     edge_penalty: 10,
-    least_margin: 8,
+    min_margin: 8,
     mutual_px: 2,
     network_disagreement_px: 2.0,
 };
@@ -65,17 +68,17 @@ pub struct Refining {
     pub trust_px_per_level: f32,
     /// The ratio of two exposures is read where the picture is flatter than this, and a wrong shift changes nothing.
     pub flat_levels_per_px: f32,
-    /// A slope steeper than this counts no more: an outline lies deeper than the surface inside it.
+    /// A gradient steeper than this counts no more: an outline lies deeper than the surface inside it.
     pub strong_levels_per_px: f32,
     /// A pixel that differs from its match by more than this counts less and less.
     pub outlier_levels: f32,
-    /// Keeps a blank window from moving; as much as a slope of 0.07 levels a pixel.
+    /// Keeps a blank window from moving; as much as a gradient of 0.07 levels a pixel.
     pub damping: f32,
     /// Relief lower than this is mostly the video's compression, and is smoothed away.
     pub noise_px: f32,
     /// Smoothing flattens a curved surface. So many times what one more smoothing takes off is put back.
     pub restored: f32,
-    /// A slope this faint, plus this share of the pixel's level, earns half the trust of a strong one. A lens's
+    /// A gradient this faint, plus this share of the pixel's level, earns half the trust of a strong one. A lens's
     /// vignetting, which would match falsely on a blank wall, is fainter.
     pub faint_levels_per_px: f32,
     pub faint_share_per_px: f32,
@@ -107,56 +110,46 @@ pub const REFINING: Refining = Refining {
 
 pub struct Fusing {
     /// With less parallax than this, a point might as well be infinitely far.
-    pub least_parallax_px: f32,
+    pub min_parallax_px: f32,
     /// Neighbours further apart in shift than this are two surfaces, and are not interpolated.
     pub surface_px: f32,
     /// Two pairs agree if a change of this much in each would bring them together.
     pub agreement_px: f32,
     /// What is trusted less than this is unknown.
-    pub least_confidence: f32,
+    pub min_confidence: f32,
     /// Toward the baseline, a pixel's worth in inverse depth is held at that of this cosine.
     pub min_cosine: f32,
 }
 
-pub const FUSING: Fusing = Fusing { least_parallax_px: 1.0, surface_px: 2.0, agreement_px: 1.0, least_confidence: 0.2,
-    min_cosine: 0.1,
-};
+pub const FUSING: Fusing =
+    Fusing { min_parallax_px: 1.0, surface_px: 2.0, agreement_px: 1.0, min_confidence: 0.2, min_cosine: 0.1 };
 
 /// A whole picture.
 pub struct Frame {
     /// A hand is seldom closer to the face, and the search grows as this shrinks.
     pub nearest_m: f64,
     /// No head is wider. With more, most of a room would lie nearer than the search reaches, and match falsely.
-    pub most_baseline_m: f64,
+    pub max_baseline_m: f64,
     /// In each pair's rectified picture: 0.2° a pixel for a fisheye. Finer gains nothing on compressed video.
     pub rectified_pixels: f64,
     /// Below this the map from the result's pixels to the rectified ones is too coarse.
-    pub least_width_px: u32,
+    pub min_width_px: u32,
     /// Along each side of the picture.
     pub probes: u32,
 }
 
-pub const FRAME: Frame = Frame {
-    nearest_m: 0.16,
-    most_baseline_m: 0.3,
-    rectified_pixels: 8e5,
-    least_width_px: 128,
-    probes: 64,
-};
+pub const FRAME: Frame =
+    Frame { nearest_m: 0.16, max_baseline_m: 0.3, rectified_pixels: 8e5, min_width_px: 128, probes: 64 };
 
 /// The window around a hand.
 pub struct Window {
     /// The window is read along this many rays a side, and matched about as finely: some 2 mm a pixel on a hand.
     pub rays: usize,
     /// Cameras that see the place from directions further apart than this have too little of its surface in common.
-    pub most_vergence_rad: f64,
+    pub max_vergence_rad: f64,
     /// Of a ball that fills most of the view, only what lies within this share of its distance from its centre is searched:
     /// to the side, and toward the camera.
-    pub most_reach: [f64; 2],
+    pub max_reach: [f64; 2],
 }
 
-pub const WINDOW: Window = Window {
-    rays: 120,
-    most_vergence_rad: 0.65,
-    most_reach: [0.7, 0.4],
-};
+pub const WINDOW: Window = Window { rays: 120, max_vergence_rad: 0.65, max_reach: [0.7, 0.4] };

@@ -12,7 +12,6 @@ use crate::matcher::Matcher;
 use crate::rectify::{Pair, Target};
 use crate::settings::WINDOW;
 
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SurfacePoint {
     /// In the head's frame.
@@ -34,7 +33,7 @@ pub fn around(
     let in_camera = reference.head_from_camera.inverse_transform_vector(&toward);
     let Some(turn) = Rotation::rotation_between(&Vector3::z(), &in_camera) else { return Ok(Vec::new()) };
     let (head_from_window, reach) = (reference.head_from_camera.rotation * turn, radius_m / toward.norm());
-    let half_side = reach.min(WINDOW.most_reach[0]).asin().tan();
+    let half_side = reach.min(WINDOW.max_reach[0]).asin().tan();
     let direction = |pixel: Pixel| {
         let on_plane = pixel.coords.map(|along| (2.0 * along / (WINDOW.rays - 1) as f64 - 1.0) * half_side);
         head_from_window * on_plane.push(1.0)
@@ -43,12 +42,12 @@ pub fn around(
         size: [WINDOW.rays; 2],
         direction: &|pixel| Some(direction(pixel)),
         probes: rings().collect(),
-        nearest_m: toward.norm() * (1.0 - reach.min(WINDOW.most_reach[1])),
+        nearest_m: toward.norm() * (1.0 - reach.min(WINDOW.max_reach[1])),
         pixels: (WINDOW.rays * WINDOW.rays) as f64,
     };
     let pairs: Vec<(Pair, [&Image; 2])> = partners
         .iter()
-        .filter(|(partner, _)| toward.angle(&(centre - partner.centre())) < WINDOW.most_vergence_rad)
+        .filter(|(partner, _)| toward.angle(&(centre - partner.centre())) < WINDOW.max_vergence_rad)
         .filter_map(|&(partner, image)| Some((Pair::new([reference, partner], &target)?, [picture, image])))
         .collect();
     let map = measure(target.size, &pairs.iter().map(|(pair, images)| (pair, *images)).collect::<Vec<_>>(), matcher)?;

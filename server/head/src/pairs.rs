@@ -28,7 +28,7 @@ pub fn pairs(features: &[Vec<Feature>]) -> Vec<Pair> {
     let cameras: Vec<[usize; 2]> = (0..features.len()).flat_map(|b| (0..b).map(move |a| [a, b])).collect();
     let pairs =
         cameras.into_par_iter().map(|cameras @ [a, b]| Pair { cameras, pixels: matches(&features[a], &features[b]) });
-    pairs.filter(|pair| pair.pixels.len() >= AUDIT.least_matches).collect()
+    pairs.filter(|pair| pair.pixels.len() >= AUDIT.min_matches).collect()
 }
 
 /// Mutual best matches whose neighbours in one picture are their neighbours in the other, as wrong ones' are not.
@@ -84,7 +84,7 @@ impl Crossing {
     fn fit(&self, turn: &Rotation) -> f64 {
         let (own, normal) = (turn * self.own, self.normal());
         let parallax = normal.dot(&self.other.cross(&own)).atan2(self.other.dot(&own));
-        let behind = (-parallax).max(parallax - AUDIT.most_parallax_rad).max(0.0);
+        let behind = (-parallax).max(parallax - AUDIT.max_parallax_rad).max(0.0);
         (-(normal.dot(&own).powi(2) + behind * behind) / (2.0 * self.sigma_rad.powi(2))).exp()
     }
 }
@@ -95,6 +95,7 @@ pub fn explained(crossings: &[Crossing], turn: &Rotation) -> f64 {
 }
 
 /// The small turn of the own camera that brings the matches onto their epipolar planes; none if it would be large.
+/// Gauss-Newton steps minimise a narrowing Cauchy loss of their angles from those planes.
 pub fn best_turn(crossings: &[Crossing]) -> Rotation {
     let mut turn = Rotation::identity();
     for width in AUDIT.turn_loss_scales {
@@ -125,7 +126,7 @@ pub fn straighten(rig: &mut Rig, frame: &RigFrame) {
             let crossings: Vec<Crossing> = crossings.flatten().collect();
             let turn = best_turn(&crossings);
             let (before, after) = (explained(&crossings, &Rotation::identity()), explained(&crossings, &turn));
-            (after > AUDIT.clear_lead * before && after > AUDIT.least_share * crossings.len() as f64).then_some((
+            (after > AUDIT.clear_lead * before && after > AUDIT.min_share * crossings.len() as f64).then_some((
                 after - before,
                 index,
                 turn,

@@ -2,7 +2,7 @@
 
 use shared::pose::Pose;
 
-use crate::map::Sighting;
+use crate::map::Observation;
 
 pub struct Record {
     pub stamp_ns: i64,
@@ -14,5 +14,5 @@ pub struct Tracked {
     pub keyframe: usize,
     pub keyframe_from_head: Pose,
     /// `None` for the keyframe's own frame.
-    pub sightings: Option<Box<[Sighting]>>,
+    pub observations: Option<Box<[Observation]>>,
 }

@@ -8,11 +8,11 @@ use shared::finding::Finding;
 use shared::rig::{Rig, spread_directions};
 use vision::image::RigFrame;
 
-use crate::map::{Keyframe, Landmark, Map, Place, Shape, Sighting};
+use crate::map::{Keyframe, Landmark, Map, Observation, Place, Shape};
 use crate::{Solution, Tracker};
 
 pub trait HeadScene {
-    /// The true map, with every frame a keyframe and sightings that are off by `noise_px`.
+    /// The true map, with every frame a keyframe and observations that are off by `noise_px`.
     fn map(&self, noise_px: f64) -> Map;
 
     /// What the tracker makes of `frames`, believing in `rig`.
@@ -24,10 +24,13 @@ impl HeadScene for Scene {
         let (mut map, mut random) = (Map::new(self.rig.clone()), StdRng::seed_from_u64(5));
         let origin = Point3::from(self.truth(0).translation.vector);
         map.landmarks.extend(spread_directions(400).map(|direction| {
-            let place =
-                Place { origin, direction, nearness: self.range_m(&origin, &direction).recip() };
-            let shape =
-                Shape { place, nearness_sigma: 0.0, tilt: Default::default(), tilt_information: Default::default() };
+            let place = Place { origin, direction, inverse_depth: self.range_m(&origin, &direction).recip() };
+            let shape = Shape {
+                place,
+                inverse_depth_sigma: 0.0,
+                tilt: Default::default(),
+                tilt_information: Default::default(),
+            };
             Landmark::new(shape, None, [0; 3], 0, 0)
         }));
         for (index, stamp_ns) in self.stamps_ns().into_iter().enumerate() {
@@ -39,12 +42,12 @@ impl HeadScene for Scene {
             ));
             for id in 0..map.landmarks.len() as u32 {
                 let in_head = self.truth(index).inverse() * map.landmark(id).shape.place.position();
-                let sightings = self.rig.cameras.iter().enumerate().filter_map(|(slot, camera)| {
+                let observations = self.rig.cameras.iter().enumerate().filter_map(|(slot, camera)| {
                     let pixel =
                         camera.sees(&in_head)?.map(|at| at + noise_px * random.sample::<f64, _>(StandardNormal));
-                    Sighting::new(id, slot, &camera.lens, &pixel, &(Matrix2::identity() * 0.01))
+                    Observation::new(id, slot, &camera.lens, &pixel, &(Matrix2::identity() * 0.01))
                 });
-                sightings.for_each(|sighting| map.record(sighting));
+                observations.for_each(|observation| map.record(observation));
             }
         }
         map

@@ -1,4 +1,5 @@
-//! Laying one set of points over another (Umeyama, 1991).
+//! Laying one set of points over another (Umeyama, 1991): the rotation, translation and scale that minimise the
+//! sum of their squared distances, in closed form.
 
 use nalgebra::{Matrix3, Point3, Rotation3, Vector3};
 use shared::pose::{Pose, Rotation};

@@ -1,4 +1,5 @@
-//! The point where rays meet.
+//! Triangulation by the reweighted midpoint method. The unknown is the point, and the cost the sum of its squared
+//! distances from the rays, each over its squared range.
 
 use nalgebra::{Matrix3, Point3, Vector3};
 
@@ -12,12 +13,6 @@ pub struct Ray {
 impl Ray {
     pub fn at(&self, range_m: f64) -> Point3<f64> {
         self.origin + self.direction * range_m
-    }
-
-    /// The angle by which the ray misses `point`, up to π for a point behind it.
-    pub fn miss_rad(&self, point: &Point3<f64>) -> f64 {
-        let offset = point - self.origin;
-        self.direction.cross(&offset).norm().atan2(self.direction.dot(&offset))
     }
 }
 

@@ -51,7 +51,8 @@ pub const ROOM: Block = [[-2.0, -2.2, 0.0], [2.4, 1.9, 2.6]];
 
 /// A head at `position` that faces along x when `yaw` is 0, looking a little down.
 pub fn worn(position: [f64; 3], yaw: f64, nod: f64) -> Pose {
-    let level: Rotation = Rotation3::from_basis_unchecked(&[Vector3::z(), -Vector3::x(), -Vector3::y()]).inverse().into();
+    let level: Rotation =
+        Rotation3::from_basis_unchecked(&[Vector3::z(), -Vector3::x(), -Vector3::y()]).inverse().into();
     let rotation = exp(&(Vector3::z() * yaw)) * exp(&(Vector3::y() * (0.3 + nod))) * level;
     Pose::from_parts(position.into(), rotation)
 }
@@ -88,7 +89,13 @@ impl Scene {
     pub fn ball_at(centre: [f64; 3]) -> Self {
         let ball = Ball { centre: centre.into(), radius_m: 0.06, grey: skin };
         let room = Ball { centre: Point3::new(0.1, -0.15, 0.2), radius_m: 0.9, grey: plaster };
-        Self { path: |_| Pose::identity(), blocks: |_| Vec::new(), balls: vec![ball, room], noise_grey: 0.0, ..Self::default() }
+        Self {
+            path: |_| Pose::identity(),
+            blocks: |_| Vec::new(),
+            balls: vec![ball, room],
+            noise_grey: 0.0,
+            ..Self::default()
+        }
     }
 
     pub fn stamps_ns(&self) -> Vec<i64> {
@@ -133,7 +140,8 @@ impl Scene {
             let world_from_camera = (self.path)(row_time_s) * camera.head_from_camera;
             let centre = Point3::from(world_from_camera.translation.vector);
             let camera_from_world = world_from_camera.rotation.inverse().to_rotation_matrix().into_inner();
-            let grey_along = |bearing: Vector3<f64>| trace(&blocks, &self.balls, &centre, &camera_from_world.tr_mul(&bearing)).1;
+            let grey_along =
+                |bearing: Vector3<f64>| trace(&blocks, &self.balls, &centre, &camera_from_world.tr_mul(&bearing)).1;
             for (value, bearing) in row.iter_mut().zip(bearings) {
                 let noise = self.noise_grey * random.sample::<f32, _>(StandardNormal);
                 *value = (bearing.map_or(0.0, grey_along) * exposure + noise).round() as u8;

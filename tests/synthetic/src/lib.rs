@@ -135,11 +135,11 @@ impl Synthetic {
 
 /// In the head's frame.
 fn wrists_and_tips(meshes: &[HandMesh; 2], frame: &Frame) -> Vec<Point3<f64>> {
-        let mut dots = Vec::new();
-        for (mesh, hand) in meshes.iter().zip(&frame.hands) {
-            let Some((head, hand)) = frame.head.zip(*hand) else { continue };
-            let wrist_and_tips = mesh.posed_joints(&hand.pose).into_iter().step_by(4);
-            dots.extend(wrist_and_tips.map(|joint| head.world_from_head.inverse_transform_point(&joint)));
-        }
+    let mut dots = Vec::new();
+    for (mesh, hand) in meshes.iter().zip(&frame.hands) {
+        let Some((head, hand)) = frame.head.zip(*hand) else { continue };
+        let wrist_and_tips = mesh.posed_joints(&hand.pose).into_iter().step_by(4);
+        dots.extend(wrist_and_tips.map(|joint| head.world_from_head.inverse_transform_point(&joint)));
+    }
     dots
 }

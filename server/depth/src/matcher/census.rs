@@ -8,7 +8,7 @@ use vision::simd::vectorised;
 use super::bytes::Bytes;
 use crate::aligned::Aligned;
 use crate::field::{Field, combine};
-use crate::rectify::{BLOCK, MOST_SHIFTS};
+use crate::rectify::{BLOCK, MAX_SHIFTS};
 use crate::settings::SEARCHING;
 
 const NEIGHBOURS: [[isize; 2]; 8] = [[-2, 0], [2, 0], [0, -2], [0, 2], [-1, -1], [1, -1], [-1, 1], [1, 1]];
@@ -54,7 +54,7 @@ impl Census {
 pub struct Costs {
     /// The stretch of the partner's channels and half sum that they are compared with. At fixed distances from each
     /// other, all are read through one pointer.
-    stretch: [[u8; MOST_SHIFTS + 1 + BLOCK]; CHANNELS + 1],
+    stretch: [[u8; MAX_SHIFTS + 1 + BLOCK]; CHANNELS + 1],
     /// A vector for each shift from the first on.
     pub by_shift: Aligned<u8>,
 }
@@ -85,7 +85,7 @@ impl Costs {
             *own = Bytes::load(simd, channel, here);
         }
         let vectors = self.by_shift.chunks_exact_mut(S::U8_LANES).zip(totals.chunks_exact_mut(S::U8_LANES));
-        for (shift, (costs, totals)) in (0..MOST_SHIFTS).zip(vectors) {
+        for (shift, (costs, totals)) in (0..MAX_SHIFTS).zip(vectors) {
             let mut cost = Bytes::all(simd, 0).minus(own_sum).minus(Bytes::load(simd, &self.stretch[CHANNELS], shift));
             for (own, stretch) in own.iter().zip(&self.stretch) {
                 cost = cost.plus(own.max(Bytes::load(simd, stretch, shift)));

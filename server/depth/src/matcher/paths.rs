@@ -1,4 +1,5 @@
-//! Semi-global matching along six evenly spread directions.
+//! Semi-global matching along six evenly spread directions. The unknown is each pixel's shift, a disparity counted from
+//! the nearest. Along each path, dynamic programming minimises the census costs plus penalties for steps and jumps.
 //!
 //! None of the six runs along a row, so the pixels of a row never wait for one another: a vector holds neighbouring
 //! pixels, and no instruction looks across it.
@@ -133,20 +134,20 @@ impl Path {
     /// Goes on to the vector of pixels at `x`, and adds what it charges for each shift from `first` on to `totals`.
     #[inline(always)]
     fn advance<S: Simd>(&mut self, simd: S, [x, first]: [usize; 2], jump: Bytes<S>, costs: &[u8], totals: &mut [u8]) {
-        let (lines, leasts) = self.costs[self.start + x..].split_at_mut((self.shifts + 1) * self.stride);
-        let (least_before, mut least) = (Bytes::load(simd, leasts, 0), Bytes::all(simd, u8::MAX));
+        let (lines, minima) = self.costs[self.start + x..].split_at_mut((self.shifts + 1) * self.stride);
+        let (min_before, mut min) = (Bytes::load(simd, minima, 0), Bytes::all(simd, u8::MAX));
         let (mut line, lines) = lines[first * self.stride..].split_at_mut(self.stride);
         let (step, mut same) = (Bytes::all(simd, SEARCHING.step_penalty), Bytes::load(simd, line, 0));
         let mut below = same;
         let vectors = costs.chunks_exact(S::U8_LANES).zip(totals.chunks_exact_mut(S::U8_LANES));
         for ((cost, totals), next_line) in vectors.zip(lines.chunks_exact_mut(self.stride)) {
             let above = Bytes::load(simd, next_line, 0);
-            let penalty = same.min(below.min(above).plus(step)).minus(least_before).min(jump);
+            let penalty = same.min(below.min(above).plus(step)).minus(min_before).min(jump);
             let reached = Bytes::load(simd, cost, 0).plus(penalty);
             reached.store(line, 0);
             Bytes::load(simd, totals, 0).saturating_plus(penalty).store(totals, 0);
-            (below, same, least, line) = (same, above, least.min(reached), next_line);
+            (below, same, min, line) = (same, above, min.min(reached), next_line);
         }
-        least.store(leasts, 0);
+        min.store(minima, 0);
     }
 }

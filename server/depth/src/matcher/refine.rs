@@ -1,5 +1,6 @@
 //! From rough shifts to fractions of a pixel, by Lucas-Kanade steps that stay on one surface, and how far to trust them.
 //!
+//! The unknown is each pixel's shift, and the cost the robustly weighted squared photometric residuals in its window.
 //! The partner is resampled at every pixel's own shift before the two are compared, so a window follows a slanted or
 //! curved surface, and nothing draws the result toward whole pixels.
 
@@ -65,14 +66,14 @@ impl Refiner<'_> {
         resample(self.partner, &self.shift, &mut self.seen);
         let [left, own, right] = self.reference.across();
         let levels = |[left, own, right, seen]: [f32; 4]| {
-            let slope = (right - left) * (0.5 / REFINING.flat_levels_per_px);
-            let weight = 1.0 / (1.0 + slope * slope);
+            let gradient = (right - left) * (0.5 / REFINING.flat_levels_per_px);
+            let weight = 1.0 / (1.0 + gradient * gradient);
             [weight * own, weight * seen]
         };
         self.sums.of([left, own, right, self.seen.values()], levels).mean(&self.shift, &[EXPOSURE], &mut self.gain);
     }
 
-    /// Starts the sums from the levels of each pixel and its match, and the slopes of the two pictures there.
+    /// Starts the sums from the levels of each pixel and its match, and the gradients of the two pictures there.
     #[inline(always)]
     fn sum_matches(&mut self, term: impl Fn([f32; 2], [f32; 2]) -> [f32; 2]) {
         let ([a, b, c], [d, e, f]) = (self.reference.across(), self.seen.across());
@@ -86,20 +87,20 @@ impl Refiner<'_> {
     }
 
     fn step(&mut self, window: &[Square]) {
-        self.sum_matches(|[own, seen], [own_slope, seen_slope]| {
-            let (error, slope) = (own - seen, 0.5 * (own_slope + seen_slope));
-            let (strength, miss) = (slope / REFINING.strong_levels_per_px, error * (1.0 / REFINING.outlier_levels));
-            let weight = slope / (1.0 + strength * strength + miss * miss);
-            [weight * error, weight * slope + REFINING.damping]
+        self.sum_matches(|[own, seen], [own_gradient, seen_gradient]| {
+            let (residual, gradient) = (own - seen, 0.5 * (own_gradient + seen_gradient));
+            let (strength, misfit) =
+                (gradient / REFINING.strong_levels_per_px, residual * (1.0 / REFINING.outlier_levels));
+            let weight = gradient / (1.0 + strength * strength + misfit * misfit);
+            [weight * residual, weight * gradient + REFINING.damping]
         });
-        let [pull, stiffness] = self.sums.over(&self.guide, window);
-        self.scratch.set([self.shift.values(), pull, stiffness], |[shift, pull, stiffness]| {
-            shift + (pull / stiffness).clamp(-1.0, 1.0)
-        });
+        let [rhs, hessian] = self.sums.over(&self.guide, window);
+        self.scratch
+            .set([self.shift.values(), rhs, hessian], |[shift, rhs, hessian]| shift + (rhs / hessian).clamp(-1.0, 1.0));
         std::mem::swap(&mut self.shift, &mut self.scratch);
     }
 
-    /// How alike the two pictures' slopes are, where they have any, on a surface of some size.
+    /// How alike the two pictures' gradients are, where they have any, on a surface of some size.
     fn confidence(&mut self) -> Field {
         self.sum_matches(|[level, _], [own, seen]| {
             let faint = REFINING.faint_levels_per_px + REFINING.faint_share_per_px * level;

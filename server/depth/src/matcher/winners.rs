@@ -37,19 +37,19 @@ impl Winners {
     #[inline(always)]
     pub fn choose<S: Simd>(&mut self, simd: S, first_shifts: &[usize], shifts: &mut [f32]) {
         for x in (0..shifts.len() + self.shifts - 1).step_by(S::U8_LANES) {
-            self.least(simd, x, self.stride).0.store(&mut self.from_partner, x);
+            self.argmin(simd, x, self.stride).0.store(&mut self.from_partner, x);
         }
         for x in (0..shifts.len()).step_by(S::U8_LANES) {
-            let (winner, least) = self.least(simd, x, self.stride + 1);
+            let (winner, min) = self.argmin(simd, x, self.stride + 1);
             let mut lanes = [[0; BLOCK]; 2];
             winner.store(&mut lanes[0], 0);
-            self.rival(simd, x, winner).minus(least).store(&mut lanes[1], 0);
+            self.rival(simd, x, winner).minus(min).store(&mut lanes[1], 0);
             for (lane, (&winner, &margin)) in lanes[0].iter().zip(&lanes[1]).enumerate().take(S::U8_LANES) {
                 let x = x + lane;
                 let shift = usize::from(winner);
                 let mutual = self.from_partner[x + shift].abs_diff(winner) <= SEARCHING.mutual_px;
                 if mutual
-                    & (margin >= SEARCHING.least_margin)
+                    & (margin >= SEARCHING.min_margin)
                     & (shift > first_shifts[x / BLOCK])
                     & (shift + 1 < self.shifts)
                 {
@@ -65,29 +65,29 @@ impl Winners {
 
     /// The first shift with the least cost, and that cost, reading from `x` on in steps of `step`.
     #[inline(always)]
-    fn least<S: Simd>(&self, simd: S, x: usize, step: usize) -> (Bytes<S>, Bytes<S>) {
+    fn min<S: Simd>(&self, simd: S, x: usize, step: usize) -> (Bytes<S>, Bytes<S>) {
         let one = Bytes::all(simd, 1);
         // `since` counts the shifts since the least cost last fell.
-        let (mut least, mut since) = (Bytes::all(simd, u8::MAX), Bytes::all(simd, 0));
+        let (mut min, mut since) = (Bytes::all(simd, u8::MAX), Bytes::all(simd, 0));
         for shift in 0..self.shifts {
-            let lesser = least.min(Bytes::load(simd, &self.costs, x + shift * step));
-            (least, since) = (lesser, since.plus(one).and(lesser.equals(least)));
+            let lesser = min.min(Bytes::load(simd, &self.costs, x + shift * step));
+            (min, since) = (lesser, since.plus(one).and(lesser.equals(min)));
         }
         let last = Bytes::all(simd, (self.shifts - 1) as u8);
-        (last.minus(since.min(last)), least)
+        (last.minus(since.min(last)), min)
     }
 
     /// The least cost of the shifts that are not next to `winner`.
     #[inline(always)]
     fn rival<S: Simd>(&self, simd: S, x: usize, winner: Bytes<S>) -> Bytes<S> {
         let (one, three) = (Bytes::all(simd, 1), Bytes::all(simd, 3));
-        let (mut least, mut past_neighbour) = (Bytes::all(simd, u8::MAX), one.minus(winner));
+        let (mut min, mut past_neighbour) = (Bytes::all(simd, u8::MAX), one.minus(winner));
         for shift in 0..self.shifts {
             // Wraps to 253 or more for the winner and its two neighbours, and is 0 elsewhere.
             let barred = past_neighbour.min(three).minus(three);
-            least = least.min(Bytes::load(simd, &self.costs, x + shift * (self.stride + 1)).or(barred));
+            min = min.min(Bytes::load(simd, &self.costs, x + shift * (self.stride + 1)).or(barred));
             past_neighbour = past_neighbour.plus(one);
         }
-        least
+        min
     }
 }

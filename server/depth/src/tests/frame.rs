@@ -106,7 +106,9 @@ fn a_blank_wall_is_unknown_even_under_noise() {
 fn what_the_only_partner_cannot_see_is_unknown_and_a_second_partner_fills_it() {
     let (scene, rig) = (Scene::ball_at(BALL), Rig::example(SIZE));
     let right = rig.cameras[2].centre();
-    let hidden = |point: &Point3<f64>, _| point.z > 0.6 && scene.balls[0].range_m(&right, &(point - right).normalize()).is_some();
+    let hidden = |point: &Point3<f64>, _| {
+        point.z > 0.6 && scene.balls[0].range_m(&right, &(point - right).normalize()).is_some()
+    };
     let mut images = scene.pictures(&rig.cameras);
     let both = Run::with(&scene, &rig, None, &images, &Matcher::default()).score(hidden);
     assert!(both.covered > 0.8 && both.wrong < 0.05, "{both:?}");

@@ -43,7 +43,11 @@ fn a_ball_is_found_without_bias_near_far_and_at_the_rim() {
             // A pixel of parallax is 2 mm on the nearest ball and 25 mm on the furthest.
             let range_m = Vector3::from(ball).norm();
             let sound = errors.len() > 1200 && bias.abs() < 1.5 * range_m && worst < 12.0 * range_m;
-            assert!(sound, "{ball:?}, noise {noise_grey}: {} points, bias {bias}, nine in ten within {worst}", errors.len());
+            assert!(
+                sound,
+                "{ball:?}, noise {noise_grey}: {} points, bias {bias}, nine in ten within {worst}",
+                errors.len()
+            );
         }
     }
 }

@@ -56,7 +56,7 @@ impl<'a> Evidence<'a> {
 
     /// Whether a video has matches enough to be judged by.
     pub fn tells_of(&self, video: usize) -> bool {
-        self.matches_of(video) >= 2.0 * AUDIT.least_matches as f64
+        self.matches_of(video) >= 2.0 * AUDIT.min_matches as f64
     }
 
     fn matches_of(&self, video: usize) -> f64 {
@@ -79,7 +79,7 @@ impl<'a> Evidence<'a> {
         // The fewer the matches, the lower a share that chance may give a calibration that is right.
         let misfits = (0..self.rig.cameras.len()).filter(|&video| {
             let count = self.matches_of(video);
-            self.tells_of(video) && self.sum_over(video, |index| fits[index]) < AUDIT.least_share * count - count.sqrt()
+            self.tells_of(video) && self.sum_over(video, |index| fits[index]) < AUDIT.min_share * count - count.sqrt()
         });
         Support { total: fits.iter().sum(), misfits: misfits.collect() }
     }
@@ -133,27 +133,27 @@ impl<'a> Evidence<'a> {
         (0..video).map(of_earlier).collect()
     }
 
-    /// The median miss of corners carried from one instant to the next by the gyro, as a share of the turn.
-    pub fn gyro_miss(&self, hypothesis: &Hypothesis) -> Option<f64> {
-        let misses = self.turns.get_or_init(|| self.turns()).iter().flat_map(|turn| {
+    /// The median residual of corners carried from one instant to the next by the gyro, as a share of the turn.
+    pub fn gyro_residual(&self, hypothesis: &Hypothesis) -> Option<f64> {
+        let residuals = self.turns.get_or_init(|| self.turns()).iter().flat_map(|turn| {
             let camera = hypothesis.camera_of(turn.video);
             turn.pixels.iter().filter_map(move |[earlier, later]| {
                 let carried = turn.earlier_from_later * camera.direction(later)?;
                 Some(carried.angle(&camera.direction(earlier)?) / turn.earlier_from_later.angle())
             })
         });
-        median(misses)
+        median(residuals)
     }
 
     fn turns(&self) -> Vec<Turn> {
         let turns = self.instants.iter().zip(self.instants.iter().skip(1)).filter_map(|(earlier, later)| {
             let [from_s, to_s] = [earlier.0, later.0].map(|stamp_ns| self.imu.time_s(stamp_ns));
-            let felt = (from_s < to_s && to_s - from_s < AUDIT.longest_turn_s)
+            let preintegrated = (from_s < to_s && to_s - from_s < AUDIT.longest_turn_s)
                 .then(|| self.imu.between(from_s, to_s, &Vector3::zeros()))??;
             let videos = earlier.1.iter().zip(&later.1).enumerate();
-            (felt.rotation.angle() > AUDIT.least_turn_rad).then(|| {
+            (preintegrated.rotation.angle() > AUDIT.min_turn_rad).then(|| {
                 videos.map(move |(video, (a, b))| Turn {
-                    earlier_from_later: felt.rotation,
+                    earlier_from_later: preintegrated.rotation,
                     video,
                     pixels: matches(a, b),
                 })

@@ -98,7 +98,7 @@ pub fn in_metres(rig: &Rig) -> Result<(Rig, Option<Finding>), Finding> {
     if (narrowest_m..=widest_m).contains(&width) {
         return Ok((rig.clone(), None));
     }
-    if !(AUDIT.least_width_mm..=widest_m * 1e3).contains(&width) {
+    if !(AUDIT.min_width_mm..=widest_m * 1e3).contains(&width) {
         return Err(Finding::error(
             "extrinsics-unit",
             format!("The calibration puts the cameras {width:.4} m apart, which no head-worn rig does."),

@@ -49,11 +49,12 @@ fn choose(rig: &Rig, evidence: &Evidence) -> Result<(Hypothesis, bool), Finding>
         [Hypothesis::given(rig)].into_iter().chain(Hypothesis::inversions(rig)).chain(swaps).collect();
     // The calibration as given may have been bumped; a second fault on top of a mistake is too unlikely to act on.
     let mut fitting = leaders(&all, evidence, |hypothesis| hypothesis.mistake.is_none());
-    let gyro_miss = |hypothesis: &Hypothesis| evidence.gyro_miss(hypothesis).unwrap_or(f64::INFINITY);
+    let gyro_residual = |hypothesis: &Hypothesis| evidence.gyro_residual(hypothesis).unwrap_or(f64::INFINITY);
     if fitting.len() > 1 {
-        let least = fitting.iter().map(|hypothesis| gyro_miss(hypothesis)).fold(f64::INFINITY, f64::min);
-        fitting
-            .retain(|hypothesis| least > AUDIT.most_gyro_miss || gyro_miss(hypothesis) < least + AUDIT.most_gyro_miss);
+        let min = fitting.iter().map(|hypothesis| gyro_residual(hypothesis)).fold(f64::INFINITY, f64::min);
+        fitting.retain(|hypothesis| {
+            min > AUDIT.max_gyro_residual || gyro_residual(hypothesis) < min + AUDIT.max_gyro_residual
+        });
     }
     match fitting[..] {
         [only] => Ok((only.clone(), true)),
@@ -71,18 +72,18 @@ fn leaders<'a>(
 ) -> Vec<&'a Hypothesis> {
     let supports = all.iter().map(|hypothesis| (hypothesis, evidence.support(hypothesis, bumped(hypothesis))));
     let fitting: Vec<_> = supports.filter(|(_, support)| support.misfits.is_empty()).collect();
-    let most = fitting.iter().map(|(_, support)| support.total).fold(0.0, f64::max);
+    let max = fitting.iter().map(|(_, support)| support.total).fold(0.0, f64::max);
     fitting
         .into_iter()
-        .filter(|(_, support)| AUDIT.clear_lead * support.total > most)
+        .filter(|(_, support)| AUDIT.clear_lead * support.total > max)
         .map(|(hypothesis, _)| hypothesis)
         .collect()
 }
 
-fn refusal(rig: &Rig, evidence: &Evidence, suspects: &[&Hypothesis]) -> Finding {
+fn refusal(rig: &Rig, evidence: &Evidence, candidates: &[&Hypothesis]) -> Finding {
     let misfits = evidence.support(&Hypothesis::given(rig), true).misfits;
     let names: Vec<&str> = misfits.iter().map(|&video| rig.cameras[video].name.as_str()).collect();
-    let mut causes: Vec<String> = suspects.iter().map(|suspect| suspect.cause()).collect();
+    let mut causes: Vec<String> = candidates.iter().map(|candidate| candidate.cause()).collect();
     causes.dedup();
     let cause = if causes.is_empty() {
         "it belongs to another rig, or a camera has moved".into()

@@ -111,7 +111,8 @@ fn pictures_that_cannot_tell_leave_the_rig_alone() {
     let mut apart =
         remounted(&Rig::example([480, 390]), |index, mount| mount * exp(&(Vector3::y() * [0.0, -1.8, 1.8][index])));
     apart.cameras.iter_mut().for_each(|camera| camera.lens = Lens::new([300.0; 2], [240.0, 195.0], LensModel::PINHOLE));
-    for scene in [glimpse(apart), Scene { exposures: [0.0; 3], noise_grey: 12.0, ..glimpse(Rig::example([480, 390])) }] {
+    for scene in [glimpse(apart), Scene { exposures: [0.0; 3], noise_grey: 12.0, ..glimpse(Rig::example([480, 390])) }]
+    {
         let audit = audit_rig(&scene.rig, &reordered(&scene.frames(), &[1, 0, 2]), &scene.imu()).unwrap();
         assert!(
             !audit.confirmed && audit.findings.is_empty() && audit.rig == scene.rig && audit.pictures_from == [0, 1, 2]

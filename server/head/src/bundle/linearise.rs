@@ -1,5 +1,5 @@
 //! The normal equations of a bundle, landmark by landmark. The other unknowns come in blocks of six: one for each free
-//! keyframe, and then one for each free camera, for its turn and a suspect's unknowns.
+//! keyframe, and then one for each free camera, for its turn and the extra parameters.
 
 use std::ops::Range;
 
@@ -12,26 +12,26 @@ use crate::map::{Place, Viewpoint};
 use crate::settings::FITTING;
 
 /// Fewer landmarks than this are not worth a thread.
-pub const LEAST_PART: usize = 256;
+pub const MIN_PART: usize = 256;
 
-/// One sighting, as a [`Suspect`] is shown it.
+/// One observation, as [`ExtraParameters`] are shown it.
 pub struct Seen<'a> {
     pub keyframe: usize,
     pub camera: usize,
     /// In the camera's frame, of unit length.
     pub bearing: Vector3<f64>,
     pub across: Matrix2x3<f64>,
-    pub by_pose: &'a Matrix2x6<f64>,
+    pub pose_jacobian: &'a Matrix2x6<f64>,
 }
 
-/// Three more unknowns for each free camera: a residual's derivative by them, in units of about their largest value.
-pub type Suspect<'a> = &'a (dyn Fn(&Seen) -> Option<Matrix2x3<f64>> + Sync);
+/// Three more unknowns for each free camera: a residual's Jacobian by them, in units of about their largest value.
+pub type ExtraParameters<'a> = &'a (dyn Fn(&Seen) -> Option<Matrix2x3<f64>> + Sync);
 
 /// What one landmark adds for one block.
 #[derive(Clone, Copy)]
 pub struct Link {
     pub block: usize,
-    /// `W L⁻ᵀ`, where `W` ties the block to the landmark and `L Lᵀ` is the landmark's own normal matrix.
+    /// `W L⁻ᵀ`, where `W` couples the block to the landmark and `L Lᵀ` is the landmark's own normal matrix.
     pub coupling: Matrix6x3<f64>,
     /// The block's gradient, with the landmark eliminated.
     pub gradient: Vector6<f64>,
@@ -58,11 +58,11 @@ pub struct Part {
 impl Bundle {
     /// The landmarks in runs. The runs do not depend on the number of threads, so neither do the sums.
     fn runs<'a>(&'a self, state: &'a State) -> impl IndexedParallelIterator<Item = (&'a [Track], &'a [Place])> {
-        let length = self.tracks.len().div_ceil(16).max(LEAST_PART);
+        let length = self.tracks.len().div_ceil(16).max(MIN_PART);
         self.tracks.par_chunks(length).zip(state.places.par_chunks(length))
     }
 
-    pub(super) fn parts(&self, state: &State, suspect: Option<Suspect>) -> Vec<Part> {
+    pub(super) fn parts(&self, state: &State, extra: Option<ExtraParameters>) -> Vec<Part> {
         let viewpoints = state.viewpoints();
         let (keyframes, cameras) = (self.scope.keyframes.len(), self.scope.cameras.len());
         let parts = self.runs(state).map(|(tracks, places)| {
@@ -73,24 +73,24 @@ impl Bundle {
                 with_cameras: vec![Matrix6::zeros(); keyframes * cameras],
                 cost: 0.0,
             };
-            tracks.iter().zip(places).for_each(|(track, place)| part.add(self, &viewpoints, suspect, track, place));
+            tracks.iter().zip(places).for_each(|(track, place)| part.add(self, &viewpoints, extra, track, place));
             part
         });
         parts.collect()
     }
 
     /// How well each landmark's range is known, were the poses exact.
-    pub(super) fn nearness_sigmas(&self) -> Vec<f64> {
+    pub(super) fn inverse_depth_sigmas(&self) -> Vec<f64> {
         let viewpoints = self.state.viewpoints();
-        let tracks = self.tracks.par_iter().zip(&self.state.places).with_min_len(LEAST_PART);
+        let tracks = self.tracks.par_iter().zip(&self.state.places).with_min_len(MIN_PART);
         let sigmas = tracks.map(|(track, place)| {
             let tangents = tangent_basis(&place.direction);
-            let normal = track.observations.iter().fold(prior(place).0, |normal, seen| {
-                let viewpoint = &viewpoints[seen.pose as usize][usize::from(seen.camera)];
-                let jacobian = viewpoint.miss(place, &seen.across).by_place(viewpoint, place, &tangents);
+            let normal = track.factors.iter().fold(prior(place).0, |normal, factor| {
+                let viewpoint = &viewpoints[factor.pose as usize][usize::from(factor.camera)];
+                let jacobian = viewpoint.linearise(place, &factor.across).place_jacobian(viewpoint, place, &tangents);
                 normal + jacobian.tr_mul(&jacobian) / (self.noise * self.noise)
             });
-            normal.try_inverse().map_or(FITTING.nearness_prior[1], |covariance| covariance.m33.abs().sqrt())
+            normal.try_inverse().map_or(FITTING.inverse_depth_prior[1], |covariance| covariance.m33.abs().sqrt())
         });
         sigmas.collect()
     }
@@ -98,16 +98,16 @@ impl Bundle {
 
 /// The normal matrix, gradient and cost that keep the range of a landmark with no parallax at a usual value.
 fn prior(place: &Place) -> (Matrix3<f64>, Vector3<f64>, f64) {
-    let [usual, sigma] = FITTING.nearness_prior;
-    let residual = (place.nearness - usual) / sigma;
+    let [usual, sigma] = FITTING.inverse_depth_prior;
+    let residual = (place.inverse_depth - usual) / sigma;
     (Matrix3::identity() / (sigma * sigma), Vector3::z() * (residual / sigma), residual * residual)
 }
 
 pub fn cost(bundle: &Bundle, state: &State) -> f64 {
     let (viewpoints, loss) = (state.viewpoints(), bundle.loss());
     let of_track = |(track, place): (&Track, &Place)| {
-        let costs = track.observations.iter().map(|seen| {
-            let residual = viewpoints[seen.pose as usize][usize::from(seen.camera)].residual(place, &seen.across);
+        let costs = track.factors.iter().map(|factor| {
+            let residual = viewpoints[factor.pose as usize][usize::from(factor.camera)].residual(place, &factor.across);
             loss.cost_and_weight(residual.norm_squared()).0
         });
         costs.sum::<f64>() * track.trust + prior(place).2
@@ -122,7 +122,7 @@ impl Part {
         &mut self,
         bundle: &Bundle,
         viewpoints: &[Vec<Viewpoint>],
-        suspect: Option<Suspect>,
+        extra: Option<ExtraParameters>,
         track: &Track,
         place: &Place,
     ) {
@@ -132,44 +132,46 @@ impl Part {
         let unlinked = |block| Link { block, coupling: Matrix6x3::zeros(), gradient: Vector6::zeros() };
         let mut camera_links: Vec<Link> = (free..free + turning.len()).map(unlinked).collect();
         self.cost += prior_cost;
-        for seen in &track.observations {
-            let (pose, camera) = (seen.pose as usize, usize::from(seen.camera));
+        for factor in &track.factors {
+            let (pose, camera) = (factor.pose as usize, usize::from(factor.camera));
             let viewpoint = &viewpoints[pose][camera];
-            let miss = viewpoint.miss(place, &seen.across);
-            let (cost, weight) = bundle.loss().cost_and_weight(miss.residual.norm_squared());
-            let (weight, by_place) = (weight * track.trust, miss.by_place(viewpoint, place, &tangents));
-            normal += by_place.transpose() * weight * by_place;
-            gradient += by_place.transpose() * (miss.residual * weight);
+            let linearised = viewpoint.linearise(place, &factor.across);
+            let (cost, weight) = bundle.loss().cost_and_weight(linearised.residual.norm_squared());
+            let (weight, place_jacobian) =
+                (weight * track.trust, linearised.place_jacobian(viewpoint, place, &tangents));
+            normal += place_jacobian.transpose() * weight * place_jacobian;
+            gradient += place_jacobian.transpose() * (linearised.residual * weight);
             self.cost += cost * track.trust;
-            let mut tie = |link: &mut Link, jacobian: &Matrix2x6<f64>| {
+            let mut accumulate = |link: &mut Link, jacobian: &Matrix2x6<f64>| {
                 let weighted = jacobian.transpose() * weight;
                 self.diagonal[link.block] += weighted * jacobian;
-                link.coupling += weighted * by_place;
-                link.gradient += weighted * miss.residual;
+                link.coupling += weighted * place_jacobian;
+                link.gradient += weighted * linearised.residual;
             };
-            let by_pose = (pose < free).then(|| miss.by_pose(viewpoint, place));
-            if let Some(by_pose) = &by_pose {
+            let pose_jacobian = (pose < free).then(|| linearised.pose_jacobian(viewpoint, place));
+            if let Some(pose_jacobian) = &pose_jacobian {
                 if self.links[first..].last().is_none_or(|link| link.block != pose) {
                     self.links.push(unlinked(pose));
                 }
                 let last = self.links.len() - 1;
-                tie(&mut self.links[last], by_pose);
+                accumulate(&mut self.links[last], pose_jacobian);
             }
             if let Some(slot) = turning.iter().position(|&free| free == camera) {
-                let mut by_mount: Matrix2x6<f64> = miss.by_mount(viewpoint, place).fixed_resize(0.0);
-                let by_suspect = suspect.and_then(|suspect| {
-                    suspect(&Seen {
+                let mut mount_jacobian: Matrix2x6<f64> = linearised.mount_jacobian(viewpoint, place).fixed_resize(0.0);
+                let extra_jacobian = extra.and_then(|extra| {
+                    extra(&Seen {
                         keyframe: bundle.keyframes[pose],
                         camera,
                         bearing: viewpoint.ray(place).normalize(),
-                        across: seen.across.cast(),
-                        by_pose: &miss.by_pose(viewpoint, place),
+                        across: factor.across.cast(),
+                        pose_jacobian: &linearised.pose_jacobian(viewpoint, place),
                     })
                 });
-                by_mount.fixed_columns_mut::<3>(3).copy_from(&by_suspect.unwrap_or_default());
-                tie(&mut camera_links[slot], &by_mount);
-                by_pose.inspect(|by_pose| {
-                    self.with_cameras[pose * turning.len() + slot] += by_pose.transpose() * weight * by_mount
+                mount_jacobian.fixed_columns_mut::<3>(3).copy_from(&extra_jacobian.unwrap_or_default());
+                accumulate(&mut camera_links[slot], &mount_jacobian);
+                pose_jacobian.inspect(|pose_jacobian| {
+                    self.with_cameras[pose * turning.len() + slot] +=
+                        pose_jacobian.transpose() * weight * mount_jacobian
                 });
             }
         }

@@ -1,4 +1,8 @@
-//! Bundle adjustment of keyframes and landmarks over the rig. The lenses and the baselines always stay fixed.
+//! Bundle adjustment over the rig, by Gauss-Newton steps that Levenberg-Marquardt's damping shortens.
+//!
+//! The unknowns are the free keyframes' poses, each landmark's direction and inverse depth, and the free cameras'
+//! rotations on their mounts; lenses and baselines stay fixed. The cost is `Σ trust · Cauchy(‖r‖²)` over observations,
+//! where the residual `r` is the whitened error of the bearing, plus a faint prior on each inverse depth.
 
 mod linearise;
 mod probe;
@@ -19,7 +23,7 @@ use crate::map::{Map, Place, Viewpoint, stepped};
 use crate::settings::{FITTING, SOLVING};
 pub use linearise::Seen;
 pub use probe::{Change, is_certain};
-use reduced::{Reduced, Step};
+use reduced::{ReducedSystem, Step};
 
 /// What an adjustment may move.
 pub struct Scope {
@@ -28,8 +32,8 @@ pub struct Scope {
     pub landmarks: Vec<u32>,
     /// Cameras that may turn on their mounts.
     pub cameras: Vec<usize>,
-    /// Of a landmark's sightings in fixed keyframes, at most about this many are used.
-    pub fixed_sightings: usize,
+    /// Of a landmark's observations in fixed keyframes, at most about this many are used.
+    pub fixed_observations: usize,
 }
 
 impl Scope {
@@ -37,7 +41,7 @@ impl Scope {
     pub fn of(map: &Map, keyframes: Vec<usize>) -> Self {
         let mut landmarks = map.seen_by(keyframes.iter().copied());
         landmarks.retain(|&id| map.landmark(id).seen.len() > 1);
-        Self { keyframes, landmarks, cameras: Vec::new(), fixed_sightings: usize::MAX }
+        Self { keyframes, landmarks, cameras: Vec::new(), fixed_observations: usize::MAX }
     }
 
     /// The whole map, but for each segment's first keyframe, which holds its world.
@@ -49,7 +53,8 @@ impl Scope {
     }
 }
 
-struct Observation {
+/// An observation as a term of the cost.
+struct Factor {
     /// An index into [`State::poses`].
     pose: u32,
     camera: u8,
@@ -58,7 +63,7 @@ struct Observation {
 
 struct Track {
     /// Those of one keyframe are adjacent, and the free keyframes rise.
-    observations: Vec<Observation>,
+    factors: Vec<Factor>,
     trust: f64,
 }
 
@@ -83,7 +88,7 @@ pub struct Bundle {
     keyframes: Vec<usize>,
     tracks: Vec<Track>,
     state: State,
-    /// How much larger the misses are than the sightings claim.
+    /// How much larger the residuals are than the observations claim.
     pub noise: f64,
 }
 
@@ -93,25 +98,25 @@ impl Bundle {
         let mut keyframes = scope.keyframes.clone();
         let landmarks = || scope.landmarks.iter().map(|&id| map.landmark(id));
         let tracks = landmarks().map(|landmark| {
-            let stride = landmark.seen.len().div_ceil(scope.fixed_sightings);
-            let used = map.sightings(landmark).enumerate().filter(|&(index, (keyframe, _))| {
+            let stride = landmark.seen.len().div_ceil(scope.fixed_observations);
+            let used = map.observations(landmark).enumerate().filter(|&(index, (keyframe, _))| {
                 index % stride == 0
                     || keyframe == landmark.anchor as usize
                     || scope.keyframes.binary_search(&keyframe).is_ok()
             });
-            let observations = used.map(|(_, (keyframe, sighting))| {
+            let factors = used.map(|(_, (keyframe, observation))| {
                 let pose = *slots.entry(keyframe).or_insert_with(|| {
                     keyframes.push(keyframe);
                     keyframes.len() as u32 - 1
                 });
                 let hurry = map.keyframes[keyframe].turning_rad_s / FITTING.hurried_rad_s;
-                Observation {
+                Factor {
                     pose,
-                    camera: sighting.camera,
-                    across: sighting.across / (1.0 + hurry * hurry).sqrt() as f32,
+                    camera: observation.camera,
+                    across: observation.across / (1.0 + hurry * hurry).sqrt() as f32,
                 }
             });
-            Track { observations: observations.collect(), trust: landmark.trust }
+            Track { factors: factors.collect(), trust: landmark.trust }
         });
         let tracks = tracks.collect();
         let mounts = map.rig.cameras.iter().map(|camera| camera.head_from_camera).collect();
@@ -120,37 +125,38 @@ impl Bundle {
         Self { scope, keyframes, tracks, state, noise: 1.0 }
     }
 
-    /// For each landmark, its sightings' misses in standard deviations.
-    fn misses(&self, state: &State) -> Vec<Vec<f64>> {
+    /// For each landmark, its observations' residuals in standard deviations.
+    fn residual_norms(&self, state: &State) -> Vec<Vec<f64>> {
         let viewpoints = state.viewpoints();
-        let tracks = self.tracks.par_iter().zip(&state.places).with_min_len(linearise::LEAST_PART);
-        let misses = tracks.map(|(track, place)| {
-            let miss = |seen: &Observation| {
-                viewpoints[seen.pose as usize][usize::from(seen.camera)].residual(place, &seen.across)
+        let tracks = self.tracks.par_iter().zip(&state.places).with_min_len(linearise::MIN_PART);
+        let norms = tracks.map(|(track, place)| {
+            let residual = |factor: &Factor| {
+                viewpoints[factor.pose as usize][usize::from(factor.camera)].residual(place, &factor.across)
             };
-            track.observations.iter().map(|seen| miss(seen).norm()).collect()
+            track.factors.iter().map(|factor| residual(factor).norm()).collect()
         });
-        misses.collect()
+        norms.collect()
     }
 
-    /// Takes up to `iterations` steps, with a loss as wide as the misses are at the start.
+    /// Takes up to `iterations` steps, with a loss as wide as the residuals are at the start.
     pub fn adjust(&mut self, iterations: usize) {
-        let misses = self.misses(&self.state).into_iter().filter(|misses| misses.len() > 1);
-        self.noise = median(misses.flatten()).map_or(1.0, noise_of);
-        self.state = LevenbergMarquardt { iterations, min_gain: SOLVING.bundle_min_gain }.minimise(self, self.state.clone()).0;
+        let norms = self.residual_norms(&self.state).into_iter().filter(|norms| norms.len() > 1);
+        self.noise = median(norms.flatten()).map_or(1.0, noise_of);
+        self.state =
+            LevenbergMarquardt { iterations, min_gain: SOLVING.bundle_min_gain }.minimise(self, self.state.clone()).0;
     }
 
     /// Trusts a landmark less the worse its track fits as a whole, as that of an edge against a far wall, a
     /// reflection or a slow mover does.
-    pub fn judge_tracks(&mut self) {
+    pub fn reweight_tracks(&mut self) {
         let energy =
-            |misses: &Vec<f64>| (misses.iter().map(|miss| miss * miss).sum::<f64>(), 2.0 * misses.len() as f64 - 3.0);
-        let energies: Vec<(f64, f64)> = self.misses(&self.state).iter().map(energy).collect();
+            |norms: &Vec<f64>| (norms.iter().map(|norm| norm * norm).sum::<f64>(), 2.0 * norms.len() as f64 - 3.0);
+        let energies: Vec<(f64, f64)> = self.residual_norms(&self.state).iter().map(energy).collect();
         let variances = energies.iter().filter(|(_, freedom)| *freedom > 0.0).map(|(energy, freedom)| energy / freedom);
         let usual = median(variances).unwrap_or(1.0).max(1e-6);
         for (track, (energy, freedom)) in self.tracks.iter_mut().zip(energies) {
             track.trust = ((FITTING.track_prior + freedom.max(0.0)) / (FITTING.track_prior + energy / usual))
-                .min(FITTING.most_trust);
+                .min(FITTING.max_trust);
         }
     }
 
@@ -162,10 +168,10 @@ impl Bundle {
         for (camera, mount) in map.rig.cameras.iter_mut().zip(&self.state.mounts) {
             camera.head_from_camera = *mount;
         }
-        let sigmas = self.nearness_sigmas();
+        let sigmas = self.inverse_depth_sigmas();
         for (index, &id) in self.scope.landmarks.iter().enumerate() {
             let landmark = &mut map.landmarks[id as usize];
-            (landmark.shape.place, landmark.shape.nearness_sigma) = (self.state.places[index], sigmas[index]);
+            (landmark.shape.place, landmark.shape.inverse_depth_sigma) = (self.state.places[index], sigmas[index]);
             landmark.trust = self.tracks[index].trust;
         }
     }
@@ -188,7 +194,7 @@ impl Problem for Bundle {
     }
 
     fn linearise(&self, state: &State) -> (Step, f64) {
-        let reduced = Reduced::new(self, state, None);
+        let reduced = ReducedSystem::new(self, state, None);
         (reduced.step(), reduced.cost)
     }
 

@@ -4,25 +4,25 @@ use nalgebra::{Vector3, Vector6};
 use rayon::prelude::*;
 
 use super::Bundle;
-use super::linearise::Suspect;
-use super::reduced::Reduced;
+use super::linearise::ExtraParameters;
+use super::reduced::ReducedSystem;
 use crate::settings::CALIBRATION;
 
 pub struct Probe<'a> {
     bundle: &'a Bundle,
-    reduced: Reduced,
+    reduced: ReducedSystem,
 }
 
 pub struct Change {
     /// Of each of the map's keyframes.
     pub shifts: Vec<Vector3<f64>>,
-    /// For each of the rig's cameras, its turn and then the suspect's unknowns.
+    /// For each of the rig's cameras, its turn and then the extra parameters.
     pub cameras: Vec<Vector6<f64>>,
 }
 
 impl Bundle {
-    pub fn probe(&self, suspect: Option<Suspect>) -> Probe<'_> {
-        Probe { bundle: self, reduced: Reduced::new(self, &self.state, suspect) }
+    pub fn probe(&self, extra: Option<ExtraParameters>) -> Probe<'_> {
+        Probe { bundle: self, reduced: ReducedSystem::new(self, &self.state, extra) }
     }
 }
 
@@ -33,10 +33,10 @@ impl Probe<'_> {
         (self.change(&step.blocks), step.gain / self.reduced.cost)
     }
 
-    /// Errors that the fit might well have: the changes that follow from giving each landmark's pull a random sign.
-    /// Whatever a track's sightings have in common is kept that way, which a covariance would average away.
+    /// Errors that the fit might well have: the changes that follow from giving each landmark's gradient a random sign.
+    /// Whatever a track's observations have in common is kept that way, which a covariance would average away.
     pub fn plausible_errors(&self) -> Vec<Change> {
-        (0..CALIBRATION.draws).into_par_iter().map(|seed| self.change(&self.reduced.resampled(seed))).collect()
+        (0..CALIBRATION.resamples).into_par_iter().map(|seed| self.change(&self.reduced.resampled(seed))).collect()
     }
 
     fn change(&self, blocks: &[Vector6<f64>]) -> Change {
@@ -55,5 +55,5 @@ impl Probe<'_> {
 /// Whether `found` stands clear of what `of` makes of plausible errors.
 pub fn is_certain(found: &Vector3<f64>, errors: &[Change], of: impl Fn(&Change) -> Vector3<f64>) -> bool {
     let sigma = vision::statistics::root_mean_square(errors.iter().map(|error| of(error).dot(&found.normalize())));
-    sigma.is_some_and(|sigma| found.norm() > CALIBRATION.least_sigmas * sigma)
+    sigma.is_some_and(|sigma| found.norm() > CALIBRATION.min_sigmas * sigma)
 }

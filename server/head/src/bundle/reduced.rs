@@ -1,12 +1,16 @@
-//! The Schur complement, solved by conjugate gradients without ever being formed. In one room every keyframe shares
-//! landmarks with every other, so forming it would grow with the square of the recording's length.
+//! The reduced camera system, solved by preconditioned conjugate gradients on the Schur complement.
+//!
+//! Eliminating the landmarks from the normal equations `[U W; Wᵀ V]` leaves `S = U − W V⁻¹ Wᵀ`, whose unknowns are the
+//! steps of the poses and cameras; the landmarks' follow by back-substitution. The preconditioner is cluster Jacobi.
+//! `S` is never formed: in one room every keyframe shares landmarks with every other, so it would grow with the square
+//! of the recording's length.
 
 use nalgebra::{Matrix6, Vector3, Vector6};
 use rand::prelude::*;
 use rayon::prelude::*;
 use vision::solve::{BandMatrix, Cholesky};
 
-use super::linearise::{Part, Suspect};
+use super::linearise::{ExtraParameters, Part};
 use super::{Bundle, State};
 use crate::settings::SOLVING;
 
@@ -22,7 +26,7 @@ pub struct Step {
     pub gain: f64,
 }
 
-pub struct Reduced {
+pub struct ReducedSystem {
     parts: Vec<Part>,
     diagonal: Vec<Matrix6<f64>>,
     /// A keyframe's block, a camera's, and the entries between them.
@@ -31,13 +35,15 @@ pub struct Reduced {
     pub cost: f64,
 }
 
-impl Reduced {
-    pub fn new(bundle: &Bundle, state: &State, suspect: Option<Suspect>) -> Self {
+impl ReducedSystem {
+    pub fn new(bundle: &Bundle, state: &State, extra: Option<ExtraParameters>) -> Self {
         let (parts, keyframes, cameras) =
-            (bundle.parts(state, suspect), bundle.scope.keyframes.len(), bundle.scope.cameras.len());
+            (bundle.parts(state, extra), bundle.scope.keyframes.len(), bundle.scope.cameras.len());
         // Whatever no landmark holds stays put: to within a metre and a radian, and a mount to within half a degree.
         let stay = |block: usize| {
-            Matrix6::from_diagonal(&Vector6::from_fn(|row, _| if block >= keyframes && row < 3 { SOLVING.mount_information } else { 1.0 }))
+            Matrix6::from_diagonal(&Vector6::from_fn(|row, _| {
+                if block >= keyframes && row < 3 { SOLVING.mount_information } else { 1.0 }
+            }))
         };
         let diagonal = (0..keyframes + cameras)
             .map(|block| parts.iter().fold(stay(block), |sum, part| sum + part.diagonal[block]));
@@ -91,6 +97,7 @@ impl Reduced {
         (0..self.diagonal.len()).map(|block| sums.iter().map(|sum| sum[block]).sum()).collect()
     }
 
+    /// `S` times a vector.
     fn times(&self, blocks: &Blocks) -> Blocks {
         let mut product = self.gather(|_, part, product| {
             for links in part.points.iter().map(|point| &part.links[point.links.clone()]) {
@@ -112,53 +119,52 @@ impl Reduced {
         flat.chunks_exact(6).map(Vector6::from_column_slice).collect()
     }
 
-    /// Solves until the residual has shrunk to `share` of the target.
-    fn solve(&self, mut residual: Blocks, share: f64) -> Blocks {
-        let (mut solution, mut heading) = (vec![Vector6::zeros(); residual.len()], self.precondition(&residual));
-        let mut energy = dot(&residual, &heading);
-        let enough = energy * share * share;
+    /// Solves until the residual has shrunk to `tolerance` of the target.
+    fn conjugate_gradients(&self, mut residual: Blocks, tolerance: f64) -> Blocks {
+        let (mut solution, mut direction) = (vec![Vector6::zeros(); residual.len()], self.precondition(&residual));
+        let mut norm_squared = dot(&residual, &direction);
+        let enough = norm_squared * tolerance * tolerance;
         for _ in 0..SOLVING.max_cg_iterations {
-            if energy <= enough {
+            if norm_squared <= enough {
                 break;
             }
-            let product = self.times(&heading);
-            let length = energy / dot(&heading, &product);
-            solution.iter_mut().zip(&heading).for_each(|(block, heading)| *block += heading * length);
-            residual.iter_mut().zip(&product).for_each(|(block, product)| *block -= product * length);
-            let downhill = self.precondition(&residual);
-            let before = std::mem::replace(&mut energy, dot(&residual, &downhill));
-            heading
-                .iter_mut()
-                .zip(&downhill)
-                .for_each(|(heading, down)| *heading = down + *heading * (energy / before));
+            let product = self.times(&direction);
+            let step = norm_squared / dot(&direction, &product);
+            solution.iter_mut().zip(&direction).for_each(|(block, direction)| *block += direction * step);
+            residual.iter_mut().zip(&product).for_each(|(block, product)| *block -= product * step);
+            let preconditioned = self.precondition(&residual);
+            let before = std::mem::replace(&mut norm_squared, dot(&residual, &preconditioned));
+            direction.iter_mut().zip(&preconditioned).for_each(|(direction, preconditioned)| {
+                *direction = preconditioned + *direction * (norm_squared / before)
+            });
         }
         solution
     }
 
     /// The Gauss-Newton step.
     pub fn step(&self) -> Step {
-        let downhill = self.gather(|_, part, sum| part.links.iter().for_each(|link| sum[link.block] -= link.gradient));
-        let blocks = self.solve(downhill.clone(), SOLVING.step_tolerance);
+        let rhs = self.gather(|_, part, sum| part.links.iter().for_each(|link| sum[link.block] -= link.gradient));
+        let blocks = self.conjugate_gradients(rhs.clone(), SOLVING.step_tolerance);
         let places = self.parts.par_iter().flat_map_iter(|part| {
             part.points.iter().map(|point| {
-                let pulls =
+                let gradients =
                     part.links[point.links.clone()].iter().map(|link| link.coupling.tr_mul(&blocks[link.block]));
-                -point.whitening.tr_mul(&(pulls.sum::<Vector3<f64>>() + point.gradient))
+                -point.whitening.tr_mul(&(gradients.sum::<Vector3<f64>>() + point.gradient))
             })
         });
-        Step { places: places.collect(), gain: dot(&downhill, &blocks), blocks }
+        Step { places: places.collect(), gain: dot(&rhs, &blocks), blocks }
     }
 
-    /// The step of the blocks if each landmark pulled with a random sign.
+    /// The step of the blocks if each landmark's gradient had a random sign.
     pub fn resampled(&self, seed: u64) -> Blocks {
-        let pulls = self.gather(|index, part, sum| {
+        let gradients = self.gather(|index, part, sum| {
             let mut random = SmallRng::seed_from_u64(seed << 32 | index as u64);
             for point in &part.points {
                 let sign = if random.random() { 1.0 } else { -1.0 };
                 part.links[point.links.clone()].iter().for_each(|link| sum[link.block] += link.gradient * sign);
             }
         });
-        self.solve(pulls, SOLVING.resampling_tolerance)
+        self.conjugate_gradients(gradients, SOLVING.resampling_tolerance)
     }
 }
 

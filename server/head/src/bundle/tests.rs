@@ -30,11 +30,11 @@ fn error_mm(map: &Map) -> f64 {
 }
 
 #[test]
-fn exact_sightings_give_back_the_poses_and_a_turned_camera() {
+fn exact_observations_give_back_the_poses_and_a_turned_camera() {
     let mut map = scene().map(0.0);
     map.rig.cameras[2].head_from_camera.rotation *= exp(&Vector3::new(2e-3, -3e-3, 1e-3));
     let (map, _) = adjusted(map, vec![1, 2]);
-    // The sightings are stored in single precision, and far points are held by a faint prior.
+    // The observations are stored in single precision, and far points are held by a faint prior.
     assert!(error_mm(&map) < 2e-3, "{}", error_mm(&map));
     assert!(
         map.rig.cameras[2].head_from_camera.rotation.angle_to(&scene().rig.cameras[2].head_from_camera.rotation) < 1e-6
@@ -44,8 +44,8 @@ fn exact_sightings_give_back_the_poses_and_a_turned_camera() {
 #[test]
 fn noise_and_wrong_matches_leave_an_error_of_the_size_that_resampling_predicts() {
     let mut map = scene().map(0.2);
-    for sighting in map.keyframes.iter_mut().flat_map(|keyframe| &mut keyframe.sightings).step_by(17) {
-        sighting.across *= exp(&Vector3::new(0.03, 0.02, 0.0)).to_rotation_matrix().matrix().cast::<f32>();
+    for observation in map.keyframes.iter_mut().flat_map(|keyframe| &mut keyframe.observations).step_by(17) {
+        observation.across *= exp(&Vector3::new(0.03, 0.02, 0.0)).to_rotation_matrix().matrix().cast::<f32>();
     }
     let (map, bundle) = adjusted(map, Vec::new());
     let shifts = bundle.probe(None).plausible_errors().into_iter().flat_map(|error| error.shifts);

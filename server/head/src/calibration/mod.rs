@@ -8,8 +8,8 @@ pub mod shutter;
 use crate::bundle::{Bundle, Scope};
 use crate::map::Map;
 
-/// The whole map, with every camera free.
-fn unfastened(map: &Map) -> Bundle {
+/// The whole map, with every camera's rotation on its mount free.
+fn with_free_extrinsics(map: &Map) -> Bundle {
     let mut bundle = Bundle::new(map, Scope { cameras: (0..map.rig.cameras.len()).collect(), ..Scope::whole(map) });
     bundle.adjust(0);
     bundle

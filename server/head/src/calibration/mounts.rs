@@ -30,8 +30,7 @@ pub fn review(map: &mut Map, calibrated: &Rig) -> Vec<f64> {
         let between = |error: &Change| {
             mounting(camera) * error.cameras[camera].xyz() - mounting(steady) * error.cameras[steady].xyz()
         };
-        misfits[camera].norm().to_degrees() > CALIBRATION.least_turn_deg
-            && is_certain(&misfits[camera], &errors, between)
+        misfits[camera].norm().to_degrees() > CALIBRATION.min_turn_deg && is_certain(&misfits[camera], &errors, between)
     };
     let turned: Vec<usize> = cameras().filter(is_turned).collect();
     if !turned.is_empty() || map.rig != *calibrated {
@@ -52,6 +51,7 @@ pub fn review(map: &mut Map, calibrated: &Rig) -> Vec<f64> {
 /// Only turns between cameras show in the pictures, so the camera that agrees best with the others is taken to be right.
 fn steadiest(turns: &[Rotation], if_tied: usize) -> usize {
     let disagreement = |camera: usize| turns.iter().map(|other| other.angle_to(&turns[camera])).sum::<f64>();
-    (0..turns.len())
-        .fold(if_tied, |best, camera| if disagreement(camera) < CALIBRATION.steadier_share * disagreement(best) { camera } else { best })
+    (0..turns.len()).fold(if_tied, |best, camera| {
+        if disagreement(camera) < CALIBRATION.steadier_share * disagreement(best) { camera } else { best }
+    })
 }

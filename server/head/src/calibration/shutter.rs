@@ -1,5 +1,5 @@
 //! Rolling shutters, and cameras that are not triggered together: a pixel's own instant is fitted as a plane over each
-//! picture, and sightings are moved to the frame's stamp.
+//! picture, and observations are moved to the frame's stamp.
 
 use std::cell::LazyCell;
 
@@ -9,9 +9,9 @@ use shared::pose::{Pose, Rotation, log};
 use shared::rig::Camera;
 
 use crate::bundle::{Change, Seen, is_certain};
-use crate::map::{Landmark, Map, Sighting, Viewpoint, stepped};
-use crate::settings::{CALIBRATION, INERTIAL};
+use crate::map::{Landmark, Map, Observation, Viewpoint, stepped};
 use crate::record::Record;
+use crate::settings::{CALIBRATION, INERTIAL};
 
 /// For one camera, in seconds: how long after the first camera it exposes, and how long it takes from left to right
 /// and from top to bottom.
@@ -24,17 +24,17 @@ fn terms(camera: &Camera, bearing: &Vector3<f64>) -> Option<Vector3<f64>> {
     Some(Vector3::new(1.0, across, down))
 }
 
-/// Measures the cameras' timings and, if any is certain, takes them out of every sighting. The map then needs adjusting.
+/// Measures the cameras' timings and, if any is certain, takes them out of every observation. The map then needs adjusting.
 pub fn allow_for(map: &mut Map, records: &mut [Record]) -> Option<Vec<Timing>> {
     let velocities = velocities(map, records);
     let timings = measure(map, records, &velocities)?;
     let Map { rig, keyframes, landmarks } = map;
-    let retime = |sightings: &mut [Sighting], pose: &Pose, velocity: &Vector6<f64>| {
-        for sighting in sightings {
-            let camera = usize::from(sighting.camera);
+    let retime = |observations: &mut [Observation], pose: &Pose, velocity: &Vector6<f64>| {
+        for observation in observations {
+            let camera = usize::from(observation.camera);
             retime(
-                sighting,
-                &landmarks[sighting.landmark as usize],
+                observation,
+                &landmarks[observation.landmark as usize],
                 &rig.cameras[camera],
                 &timings[camera],
                 pose,
@@ -45,10 +45,10 @@ pub fn allow_for(map: &mut Map, records: &mut [Record]) -> Option<Vec<Timing>> {
     records.par_iter_mut().zip(&velocities).for_each(|(record, velocity)| {
         let Some(tracked) = &mut record.tracked else { return };
         let pose = keyframes[tracked.keyframe].world_from_head * tracked.keyframe_from_head;
-        retime(tracked.sightings.as_deref_mut().unwrap_or_default(), &pose, velocity);
+        retime(tracked.observations.as_deref_mut().unwrap_or_default(), &pose, velocity);
     });
     for (keyframe, velocity) in keyframes.iter_mut().zip(at_keyframes(records, &velocities)) {
-        retime(&mut keyframe.sightings, &keyframe.world_from_head, &velocity);
+        retime(&mut keyframe.observations, &keyframe.world_from_head, &velocity);
     }
     Some(timings)
 }
@@ -56,13 +56,13 @@ pub fn allow_for(map: &mut Map, records: &mut [Record]) -> Option<Vec<Timing>> {
 fn measure(map: &Map, records: &[Record], velocities: &[Vector6<f64>]) -> Option<Vec<Timing>> {
     let velocities = at_keyframes(records, velocities);
     // Only motion that is brisk and varied tells a late row from a lens that is slightly off.
-    let brisk = velocities.iter().filter(|velocity| velocity.fixed_rows::<3>(3).norm() > INERTIAL.least_turning);
-    if brisk.count() < CALIBRATION.least_brisk_keyframes {
+    let brisk = velocities.iter().filter(|velocity| velocity.fixed_rows::<3>(3).norm() > INERTIAL.min_turning);
+    if brisk.count() < CALIBRATION.min_brisk_keyframes {
         return None;
     }
-    let by_timing = |seen: &Seen| {
+    let timing_jacobian = |seen: &Seen| {
         Some(
-            seen.by_pose
+            seen.pose_jacobian
                 * velocities[seen.keyframe]
                 * terms(&map.rig.cameras[seen.camera], &seen.bearing)?.transpose()
                 * CALIBRATION.timing_sigma_s,
@@ -71,29 +71,29 @@ fn measure(map: &Map, records: &[Record], velocities: &[Vector6<f64>]) -> Option
     let of = |change: &Change, camera: usize| {
         (change.cameras[camera].fixed_rows::<3>(3) - Vector3::x() * change.cameras[0][3]) * CALIBRATION.timing_sigma_s
     };
-    let bundle = super::unfastened(map);
-    let probe = bundle.probe(Some(&by_timing));
+    let bundle = super::with_free_extrinsics(map);
+    let probe = bundle.probe(Some(&timing_jacobian));
     let ((change, explained), errors) = (probe.best(), LazyCell::new(|| probe.plausible_errors()));
     let timings: Vec<Timing> = (0..map.rig.cameras.len()).map(|camera| of(&change, camera)).collect();
     let is_off = |(camera, timing): (usize, &Timing)| {
-        (timing.x.abs() > CALIBRATION.least_delay_s || timing.yz().norm() > CALIBRATION.least_readout_s)
+        (timing.x.abs() > CALIBRATION.min_delay_s || timing.yz().norm() > CALIBRATION.min_readout_s)
             && is_certain(timing, &errors, |error| of(error, camera))
     };
-    (explained > CALIBRATION.least_explained && timings.iter().enumerate().any(is_off)).then_some(timings)
+    (explained > CALIBRATION.min_explained && timings.iter().enumerate().any(is_off)).then_some(timings)
 }
 
 fn retime(
-    sighting: &mut Sighting,
+    observation: &mut Observation,
     landmark: &Landmark,
     camera: &Camera,
     timing: &Timing,
     pose: &Pose,
     velocity: &Vector6<f64>,
 ) -> Option<()> {
-    let delay_s = terms(camera, &sighting.bearing())?.dot(timing);
+    let delay_s = terms(camera, &observation.bearing())?.dot(timing);
     let [stamped, exposed] = [*pose, stepped(pose, &(velocity * delay_s))]
         .map(|pose| Viewpoint::new(&pose, &camera.head_from_camera).ray(&landmark.shape.place));
-    sighting.across *= Rotation::rotation_between(&stamped, &exposed)?.to_rotation_matrix().matrix().cast::<f32>();
+    observation.across *= Rotation::rotation_between(&stamped, &exposed)?.to_rotation_matrix().matrix().cast::<f32>();
     Some(())
 }
 
@@ -117,6 +117,6 @@ fn velocities(map: &Map, records: &[Record]) -> Vec<Vector6<f64>> {
 }
 
 fn at_keyframes(records: &[Record], velocities: &[Vector6<f64>]) -> Vec<Vector6<f64>> {
-    let is_keyframe = |record: &Record| record.tracked.as_ref().is_some_and(|tracked| tracked.sightings.is_none());
+    let is_keyframe = |record: &Record| record.tracked.as_ref().is_some_and(|tracked| tracked.observations.is_none());
     records.iter().zip(velocities).filter(|(record, _)| is_keyframe(record)).map(|(_, velocity)| *velocity).collect()
 }

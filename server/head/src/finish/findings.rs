@@ -24,20 +24,20 @@ pub fn nothing_tracked(map: &Map) -> Finding {
     )
 }
 
-/// The warning or the refusal for a calibration that the lenses' misses or the accelerometer's scale speak against.
+/// The warning or the refusal for a calibration that the lenses' residuals or the accelerometer's scale speak against.
 /// Two doubts make a refusal, since they are independent.
 pub fn of_misfit(
     fits: &[CalibrationFit],
     refined: &Refined,
-    felt_scale: Option<f64>,
+    accel_scale: Option<f64>,
 ) -> Result<Option<Finding>, Finding> {
-    let miss_px = f64::from(fits.iter().map(|fit| fit.reprojection_px).fold(0.0, f32::max));
-    let stretch = felt_scale.map_or(0.0, |scale| scale - 1.0);
+    let residual_px = f64::from(fits.iter().map(|fit| fit.reprojection_px).fold(0.0, f32::max));
+    let stretch = accel_scale.map_or(0.0, |scale| scale - 1.0);
     let side = if stretch > 0.0 { "longer" } else { "shorter" };
-    let lens_px = miss_px * refined.lens_misfit.sqrt();
+    let lens_px = residual_px * refined.lens_misfit.sqrt();
     let lenses_matter = refined.lens_misfit > CALIBRATION.lens_share && refined.lens_shift_m > CALIBRATION.lens_shift_m;
     let lenses = (lens_px > CALIBRATION.lens_misfit_px[0] || lenses_matter)
-        .then(|| format!("points miss by {miss_px:.1} px, in a pattern that other lenses would explain"));
+        .then(|| format!("points miss by {residual_px:.1} px, in a pattern that other lenses would explain"));
     let scale = (stretch.abs() > CALIBRATION.scale_misfit[0]).then(|| {
         format!("by the accelerometer the head's path is {:.0} % {side} than by the pictures", stretch.abs() * 100.0)
     });
@@ -86,20 +86,21 @@ fn is_stray(map: &Map, camera: usize) -> bool {
     let own = || map.landmarks.iter().filter(|landmark| usize::from(landmark.camera) == camera);
     let kept = own().filter(|landmark| landmark.confirmed).count();
     let others_kept = map.landmarks.iter().filter(|landmark| landmark.confirmed).count() - kept;
-    own().count().min(others_kept) >= CALIBRATION.stray_min_corners && (kept as f64) < CALIBRATION.stray_kept_share * own().count() as f64
+    own().count().min(others_kept) >= CALIBRATION.stray_min_corners
+        && (kept as f64) < CALIBRATION.stray_kept_share * own().count() as f64
 }
 
 fn of_timings(timings: &[Timing]) -> Vec<Finding> {
-    let longest_ms = |of: fn(&Timing) -> f64, least_s: f64| {
-        timings.iter().map(of).reduce(f64::max).filter(|&s| s > least_s).map(|s| s * 1e3)
+    let longest_ms = |of: fn(&Timing) -> f64, min_s: f64| {
+        timings.iter().map(of).reduce(f64::max).filter(|&s| s > min_s).map(|s| s * 1e3)
     };
     let outcome = "The head's path allows for that, but it and the hands are less certain in fast motion.";
-    let rolling = longest_ms(|timing| timing.yz().norm(), CALIBRATION.least_readout_s).map(|ms| {
+    let rolling = longest_ms(|timing| timing.yz().norm(), CALIBRATION.min_readout_s).map(|ms| {
         let message =
             format!("The cameras have a rolling shutter, which takes about {ms:.0} ms over a picture. {outcome}");
         Finding::warning("rolling-shutter", message, "Move slowly, or use cameras with a global shutter.")
     });
-    let apart = longest_ms(|timing| timing.x.abs(), CALIBRATION.least_delay_s).map(|ms| {
+    let apart = longest_ms(|timing| timing.x.abs(), CALIBRATION.min_delay_s).map(|ms| {
         let message = format!("The cameras take their pictures up to {ms:.0} ms apart. {outcome}");
         Finding::warning("cameras-not-synchronised", message, "Trigger the cameras together.")
     });
@@ -118,7 +119,11 @@ pub fn median_sigma_mm(samples: &[Option<HeadSample>]) -> f32 {
     median(samples.iter().flatten().map(|sample| f64::from(sample.sigma_mm))).unwrap_or(0.0) as f32
 }
 
-pub fn of_trajectory(samples: &[Option<HeadSample>], stamps_ns: &[i64], imu_clock_offset_ms: Option<f64>) -> Vec<Finding> {
+pub fn of_trajectory(
+    samples: &[Option<HeadSample>],
+    stamps_ns: &[i64],
+    imu_clock_offset_ms: Option<f64>,
+) -> Vec<Finding> {
     let mut findings = Vec::new();
     if let Some(first) = samples.iter().position(Option::is_none) {
         let (missing, from_s) =

@@ -11,10 +11,10 @@ use shared::finding::Finding;
 use shared::rig::Rig;
 
 use crate::inertial::{Imu, Measured};
-use crate::locate::{Locator, Tie};
+use crate::locate::{Correspondence, Locator};
 use crate::map::{Map, Viewpoint};
-use crate::settings::{DOUBT, FOLLOWING};
 use crate::record::{Record, Tracked};
+use crate::settings::{DOUBT, FOLLOWING};
 
 pub struct Solution {
     /// One for each frame pushed. Each segment's world has z up, and its origin where the head first was.
@@ -70,7 +70,16 @@ pub fn finish(mut map: Map, records: &mut [Record], calibrated: &Rig, imu: &Imu)
     let imu_clock_offset_ms = worlds[0].clock_offset_s.map(|offset_s| offset_s * 1e3);
     findings.extend(findings::of_trajectory(&samples, &stamps_ns, imu_clock_offset_ms));
     let gravity_aligned = !imu.is_empty() && worlds[0].imu_refused.is_none();
-    Ok(Solution { samples, rig: map.rig, map: points, observations, gravity_aligned, calibration, imu_clock_offset_ms, findings })
+    Ok(Solution {
+        samples,
+        rig: map.rig,
+        map: points,
+        observations,
+        gravity_aligned,
+        calibration,
+        imu_clock_offset_ms,
+        findings,
+    })
 }
 
 /// Pose-only PnP, on the landmarks that stayed put where there are enough of them.
@@ -78,19 +87,20 @@ fn place(map: &Map, tracked: &Tracked, refined: &refine::Refined) -> Option<Plac
     let keyframe = &map.keyframes[tracked.keyframe];
     let start = keyframe.world_from_head * tracked.keyframe_from_head;
     let viewpoints = Viewpoint::of_rig(&map.rig, &start);
-    let sightings = tracked.sightings.as_deref().unwrap_or(&keyframe.sightings);
+    let observations = tracked.observations.as_deref().unwrap_or(&keyframe.observations);
     let known = || {
-        sightings
+        observations
             .iter()
-            .map(|sighting| (sighting, map.landmark(sighting.landmark)))
+            .map(|observation| (observation, map.landmark(observation.landmark)))
             .filter(|(_, landmark)| !landmark.seen.is_empty() && !landmark.displaced)
     };
-    let choosy = known().filter(|(_, landmark)| landmark.confirmed).count() >= 3 * FOLLOWING.least_sightings;
-    let ties = known().filter(|(_, landmark)| landmark.confirmed || !choosy);
-    let ties: Vec<Tie> =
-        ties.map(|(&sighting, landmark)| Tie::new(sighting, &landmark.shape, &viewpoints, landmark.trust)).collect();
-    let locator = Locator { rig: &map.rig, ties: &ties };
-    let located = (ties.len() >= FOLLOWING.least_sightings / 2).then(|| locator.settle(&start))?;
+    let choosy = known().filter(|(_, landmark)| landmark.confirmed).count() >= 3 * FOLLOWING.min_observations;
+    let correspondences = known().filter(|(_, landmark)| landmark.confirmed || !choosy);
+    let correspondences: Vec<Correspondence> = correspondences
+        .map(|(&observation, landmark)| Correspondence::new(observation, &landmark.shape, &viewpoints, landmark.trust))
+        .collect();
+    let locator = Locator { rig: &map.rig, correspondences: &correspondences };
+    let located = (correspondences.len() >= FOLLOWING.min_observations / 2).then(|| locator.settle(&start))?;
     let measured = Measured {
         world_from_head: located.world_from_head,
         information: locator.information(&located.world_from_head, located.noise),
@@ -99,7 +109,7 @@ fn place(map: &Map, tracked: &Tracked, refined: &refine::Refined) -> Option<Plac
     Some(Placed {
         measured,
         segment: keyframe.segment,
-        keyframe: tracked.sightings.is_none(),
+        keyframe: tracked.observations.is_none(),
         lasting_variance_m2: refined.variances_m2[tracked.keyframe] + lasting * lasting * measured.position_variance(),
     })
 }

@@ -9,15 +9,15 @@ use crate::bundle::{Bundle, Change, Scope};
 use crate::calibration::shutter::{self, Timing};
 use crate::calibration::{lenses, mounts};
 use crate::map::Map;
-use crate::settings::{CALIBRATION, DOUBT, SOLVING};
 use crate::record::Record;
+use crate::settings::{CALIBRATION, DOUBT, SOLVING};
 
 pub struct Refined {
     /// For each camera.
     pub misfits_deg: Vec<f64>,
     /// For each camera, if they had to be allowed for.
     pub timings: Option<Vec<Timing>>,
-    /// The share of the map's misses that other lenses would explain.
+    /// The share of the map's residuals that other lenses would explain.
     pub lens_misfit: f64,
     /// How far they would move the keyframes.
     pub lens_shift_m: f64,
@@ -61,7 +61,7 @@ fn adjust(map: &mut Map) -> Bundle {
     let mut bundle = Bundle::new(map, Scope::whole(map));
     bundle.adjust(SOLVING.final_iterations);
     for _ in 0..SOLVING.reweightings {
-        bundle.judge_tracks();
+        bundle.reweight_tracks();
         bundle.adjust(1);
     }
     bundle.apply(map);

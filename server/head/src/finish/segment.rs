@@ -12,8 +12,8 @@ use vision::align::centroid;
 use super::{Placed, findings};
 use crate::inertial::{Fused, Imu, Measured, fuse, levelling, up_by_mounting};
 use crate::map::Map;
-use crate::settings::{CALIBRATION, KEYFRAMES};
 use crate::record::Record;
+use crate::settings::{CALIBRATION, KEYFRAMES};
 
 /// The segments that are worth keeping, the one with most frames first. A scrap is kept only if it is much of the clip.
 pub fn ranked(map: &Map, records: &[Record]) -> Result<Vec<u16>, Finding> {
@@ -75,7 +75,7 @@ impl Segment<'_> {
             fused.poses.iter().flatten().map(|(pose, _)| pose.translation.vector.into()).collect();
         let middle = centroid(&positions).unwrap_or_default().coords;
         let stretch_squared =
-            fused.scale.map_or(0.0, |scale| ((scale - 1.0).powi(2) - CALIBRATION.felt_scale_error.powi(2)).max(0.0));
+            fused.scale.map_or(0.0, |scale| ((scale - 1.0).powi(2) - CALIBRATION.accel_scale_error.powi(2)).max(0.0));
         let mut lasting_variance_m2 = 0.0;
         for (frame, fused) in frames.zip(fused.poses) {
             let placed = self.own(frame);

@@ -1,5 +1,6 @@
-//! Least squares over a state at each frame, where neighbours are tied by the IMU. The banded solve is a Kalman filter
-//! and its Rauch-Tung-Striebel pass in one.
+//! Gauss-Newton over a state at each frame. The cost is the sum of squared whitened residuals: of the pictures' poses,
+//! of the preintegrated IMU between neighbours, of the bias's random walk, and of priors. The banded Cholesky solve is a
+//! Kalman filter and its Rauch-Tung-Striebel pass in one.
 
 use nalgebra::{DMatrix, DVector, SMatrix, SVector};
 use vision::solve::{BandMatrix, Cholesky};
@@ -11,16 +12,16 @@ pub struct Chain<const N: usize, const M: usize> {
     band: BandMatrix,
     border: DMatrix<f64>,
     corner: SMatrix<f64, M, M>,
-    downhill: DVector<f64>,
-    shared_downhill: SVector<f64, M>,
+    rhs: DVector<f64>,
+    shared_rhs: SVector<f64, M>,
     cost: f64,
 }
 
 /// What the IMU says of the step from one frame to the next, whitened as for the quietest IMU.
 pub struct Step<const R: usize, const N: usize, const M: usize> {
-    pub by_earlier: SMatrix<f64, R, N>,
-    pub by_later: SMatrix<f64, R, N>,
-    pub by_shared: SMatrix<f64, R, M>,
+    pub earlier_jacobian: SMatrix<f64, R, N>,
+    pub later_jacobian: SMatrix<f64, R, N>,
+    pub shared_jacobian: SMatrix<f64, R, M>,
     pub residual: SVector<f64, R>,
 }
 
@@ -28,7 +29,7 @@ pub struct Solved<const N: usize, const M: usize> {
     pub own: Vec<SVector<f64, N>>,
     pub shared: SVector<f64, M>,
     /// −2 log of the data's likelihood, up to a constant.
-    surprise: f64,
+    deviance: f64,
     factor: Cholesky,
     border: DMatrix<f64>,
     corner: SMatrix<f64, M, M>,
@@ -39,7 +40,7 @@ pub struct Solved<const N: usize, const M: usize> {
 pub struct Belief {
     /// Its noise, in multiples of the quietest.
     noise: f64,
-    /// Whether a step that misses widely, as at a knock or a saturation, gives way to the pictures.
+    /// Whether a step with a large residual, as at a knock or a saturation, gives way to the pictures.
     robust: bool,
 }
 
@@ -49,68 +50,82 @@ impl<const N: usize, const M: usize> Chain<N, M> {
             band: BandMatrix::zeros(frames * N, 2 * N - 1),
             border: DMatrix::zeros(frames * N, M),
             corner: SMatrix::zeros(),
-            downhill: DVector::zeros(frames * N),
-            shared_downhill: SVector::zeros(),
+            rhs: DVector::zeros(frames * N),
+            shared_rhs: SVector::zeros(),
             cost: 0.0,
         }
     }
 
-    /// Rows about three of one frame's unknowns, from `first` on, which are now `error` away from what the rows want.
-    pub fn hold(&mut self, frame: usize, first: usize, information: &SMatrix<f64, 3, 3>, error: &SVector<f64, 3>) {
+    /// A prior on three of one frame's unknowns, from `first` on, which are now `residual` away from its mean.
+    pub fn add_prior(
+        &mut self,
+        frame: usize,
+        first: usize,
+        information: &SMatrix<f64, 3, 3>,
+        residual: &SVector<f64, 3>,
+    ) {
         self.band.add_block(frame * N + first, frame * N + first, information);
-        let mut downhill = self.downhill.fixed_rows_mut::<3>(frame * N + first);
-        downhill -= information * error;
-        self.cost += error.dot(&(information * error));
+        let mut rhs = self.rhs.fixed_rows_mut::<3>(frame * N + first);
+        rhs -= information * residual;
+        self.cost += residual.dot(&(information * residual));
     }
 
-    /// Keeps the shared unknowns' corrections near `-error`.
-    pub fn hold_shared(&mut self, information: &SMatrix<f64, M, M>, error: &SVector<f64, M>) {
+    /// Keeps the shared unknowns' corrections near `-residual`.
+    pub fn add_shared_prior(&mut self, information: &SMatrix<f64, M, M>, residual: &SVector<f64, M>) {
         self.corner += information;
-        self.shared_downhill -= information * error;
-        self.cost += error.dot(&(information * error));
+        self.shared_rhs -= information * residual;
+        self.cost += residual.dot(&(information * residual));
     }
 
     /// Lets the last three unknowns, a bias, wander by `sigma` from one frame to the next; they now differ by `change`.
-    pub fn wander(&mut self, frame: usize, sigma: f64, change: &SVector<f64, 3>) {
-        let by_later = SMatrix::<f64, 3, N>::from_fn(|row, column| f64::from(column + 3 == row + N) / sigma);
+    pub fn add_random_walk(&mut self, frame: usize, sigma: f64, change: &SVector<f64, 3>) {
+        let later_jacobian = SMatrix::<f64, 3, N>::from_fn(|row, column| f64::from(column + 3 == row + N) / sigma);
         self.add(
             frame,
-            &Step { by_earlier: -by_later, by_later, by_shared: SMatrix::zeros(), residual: change / sigma },
+            &Step {
+                earlier_jacobian: -later_jacobian,
+                later_jacobian,
+                shared_jacobian: SMatrix::zeros(),
+                residual: change / sigma,
+            },
             1.0,
         );
     }
 
-    pub fn tie<const R: usize>(&mut self, frame: usize, step: &Step<R, N, M>, belief: Belief) {
-        let miss = if belief.robust { step.residual.norm() / (belief.noise * INERTIAL.loss_scale) } else { 0.0 };
-        self.add(frame, step, 1.0 / (belief.noise.powi(2) * (1.0 + miss * miss)));
+    pub fn add_imu_step<const R: usize>(&mut self, frame: usize, step: &Step<R, N, M>, belief: Belief) {
+        let ratio = if belief.robust { step.residual.norm() / (belief.noise * INERTIAL.loss_scale) } else { 0.0 };
+        self.add(frame, step, 1.0 / (belief.noise.powi(2) * (1.0 + ratio * ratio)));
         self.cost += 2.0 * R as f64 * belief.noise.ln();
     }
 
     fn add<const R: usize>(&mut self, frame: usize, step: &Step<R, N, M>, weight: f64) {
-        for (start, jacobian) in [(frame * N, &step.by_earlier), (frame * N + N, &step.by_later)] {
+        for (start, jacobian) in [(frame * N, &step.earlier_jacobian), (frame * N + N, &step.later_jacobian)] {
             let weighted = jacobian.transpose() * weight;
             self.band.add_block(start, start, &(weighted * jacobian));
             let mut border = self.border.fixed_view_mut::<N, M>(start, 0);
-            border += weighted * step.by_shared;
-            let mut downhill = self.downhill.fixed_rows_mut::<N>(start);
-            downhill -= weighted * step.residual;
+            border += weighted * step.shared_jacobian;
+            let mut rhs = self.rhs.fixed_rows_mut::<N>(start);
+            rhs -= weighted * step.residual;
         }
-        self.band.add_block(frame * N + N, frame * N, &(step.by_later.transpose() * weight * step.by_earlier));
-        self.corner += step.by_shared.transpose() * weight * step.by_shared;
-        self.shared_downhill -= step.by_shared.transpose() * weight * step.residual;
+        self.band.add_block(
+            frame * N + N,
+            frame * N,
+            &(step.later_jacobian.transpose() * weight * step.earlier_jacobian),
+        );
+        self.corner += step.shared_jacobian.transpose() * weight * step.shared_jacobian;
+        self.shared_rhs -= step.shared_jacobian.transpose() * weight * step.residual;
         self.cost += weight * step.residual.norm_squared();
     }
 
     fn solve(self) -> Option<Solved<N, M>> {
         let factor = self.band.cholesky(0.0)?;
-        let (corner, shared_downhill) = (
+        let (corner, shared_rhs) = (
             DMatrix::from_column_slice(M, M, self.corner.as_slice()),
-            DVector::from_column_slice(self.shared_downhill.as_slice()),
+            DVector::from_column_slice(self.shared_rhs.as_slice()),
         );
-        let (own, shared) =
-            factor.solve_bordered(self.border.clone(), &corner, self.downhill.clone(), &shared_downhill)?;
+        let (own, shared) = factor.solve_bordered(self.border.clone(), &corner, self.rhs.clone(), &shared_rhs)?;
         Some(Solved {
-            surprise: self.cost - own.dot(&self.downhill) - shared.dot(&shared_downhill) + factor.log_determinant(),
+            deviance: self.cost - own.dot(&self.rhs) - shared.dot(&shared_rhs) + factor.log_determinant(),
             own: own.as_slice().chunks_exact(N).map(SVector::from_column_slice).collect(),
             shared: SVector::from_column_slice(shared.as_slice()),
             factor,
@@ -147,7 +162,7 @@ pub trait Smoother<const N: usize, const M: usize>: Sync {
         let at = |noise: f64| Some((noise, self.chain(Belief { noise, robust: false }).solve()?));
         let mut best = at(1.0)?;
         for doubling in 1..=INERTIAL.noise_doublings {
-            let Some(better) = at(2f64.powi(doubling)).filter(|next| next.1.surprise < best.1.surprise) else { break };
+            let Some(better) = at(2f64.powi(doubling)).filter(|next| next.1.deviance < best.1.deviance) else { break };
             best = better;
         }
         let (noise, mut solved) = best;

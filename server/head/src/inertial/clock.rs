@@ -8,7 +8,6 @@ use vision::statistics::{mean, median};
 use super::{Imu, Measured};
 use crate::settings::{COMPARING, INERTIAL};
 
-
 /// The turn between two measured frames.
 struct Turn {
     from_s: f64,
@@ -31,18 +30,21 @@ pub struct Comparison {
 pub fn compare(imu: &Imu, times_s: &[f64], measured: &[Option<Measured>], assumed_s: f64) -> Option<Comparison> {
     let turns = turns(times_s, measured);
     let turning_rad_s = mean(turns.iter().map(|turn| turn.rate_rad_s.norm())).unwrap_or(0.0);
-    let telling = turning_rad_s > INERTIAL.least_turning && turns.len() >= COMPARING.min_turns;
+    let telling = turning_rad_s > INERTIAL.min_turning && turns.len() >= COMPARING.min_turns;
     // With no common clock and no motion to find it by, only an IMU that never tilts still says where up is.
     if imu.clock_doubt_s > 0.0 && !telling && !imu.keeps_its_tilt() {
         return None;
     }
     let assumed = at_offset(imu, &turns, assumed_s);
-    let steps = if telling { ((INERTIAL.widest_offset_s + imu.clock_doubt_s) / COMPARING.offset_step_s) as i32 } else { -1 };
-    let tried: Vec<_> =
-        (-steps..=steps).into_par_iter().filter_map(|step| at_offset(imu, &turns, f64::from(step) * COMPARING.offset_step_s)).collect();
+    let steps =
+        if telling { ((INERTIAL.widest_offset_s + imu.clock_doubt_s) / COMPARING.offset_step_s) as i32 } else { -1 };
+    let tried: Vec<_> = (-steps..=steps)
+        .into_par_iter()
+        .filter_map(|step| at_offset(imu, &turns, f64::from(step) * COMPARING.offset_step_s))
+        .collect();
     let found = tried.into_iter().max_by(|a, b| a.explained_rad_s.total_cmp(&b.explained_rad_s));
     // Among so many offsets one may fit fairly well by chance, so the one that is found has more to prove.
-    let bar_rad_s = (INERTIAL.most_unexplained * turning_rad_s)
+    let bar_rad_s = (INERTIAL.max_unexplained * turning_rad_s)
         .min(assumed.map_or(f64::INFINITY, |assumed| assumed.misfit_rad_s))
         / 2.0;
     let best = found.filter(|found| found.misfit_rad_s < bar_rad_s).or(assumed);
@@ -50,7 +52,7 @@ pub fn compare(imu: &Imu, times_s: &[f64], measured: &[Option<Measured>], assume
         return found.is_none().then_some(Comparison { offset_s: assumed_s, ..Default::default() });
     };
     let unexplained_rad_s = best.misfit_rad_s + (best.gyro_bias.norm() - 2.0 * INERTIAL.gyro_bias).max(0.0);
-    (unexplained_rad_s < INERTIAL.most_unexplained * turning_rad_s.max(INERTIAL.least_turning)).then_some(best)
+    (unexplained_rad_s < INERTIAL.max_unexplained * turning_rad_s.max(INERTIAL.min_turning)).then_some(best)
 }
 
 /// A bounded sample of turns, each long enough to stand clear of the poses' noise.
@@ -71,13 +73,13 @@ fn turns(times_s: &[f64], measured: &[Option<Measured>]) -> Vec<Turn> {
 /// `None` if the IMU covers too few of the turns to tell.
 fn at_offset(imu: &Imu, turns: &[Turn], offset_s: f64) -> Option<Comparison> {
     let excesses = turns.iter().filter_map(|turn| {
-        let felt = imu.between(turn.from_s - offset_s, turn.to_s - offset_s, &Vector3::zeros())?;
-        Some((log(&felt.rotation) / (turn.to_s - turn.from_s) - turn.rate_rad_s, turn.rate_rad_s.norm()))
+        let preintegrated = imu.between(turn.from_s - offset_s, turn.to_s - offset_s, &Vector3::zeros())?;
+        Some((log(&preintegrated.rotation) / (turn.to_s - turn.from_s) - turn.rate_rad_s, turn.rate_rad_s.norm()))
     });
     let (excesses, rates): (Vec<Vector3<f64>>, Vec<f64>) = excesses.unzip();
     let gyro_bias = Vector3::from_fn(|axis, _| median(excesses.iter().map(|excess| excess[axis])).unwrap_or(0.0));
     let misfit_rad_s = mean(excesses.iter().map(|excess| (excess - gyro_bias).norm()))?;
-    let explained_rad_s = rates.iter().map(|rate| rate - misfit_rad_s / INERTIAL.most_unexplained).sum();
+    let explained_rad_s = rates.iter().map(|rate| rate - misfit_rad_s / INERTIAL.max_unexplained).sum();
     (excesses.len() >= COMPARING.min_turns.max(turns.len() / 5)).then_some(Comparison {
         offset_s,
         gyro_bias,

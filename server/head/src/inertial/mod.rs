@@ -19,7 +19,7 @@ use vision::tangent::tangent_basis;
 use crate::settings::INERTIAL;
 use chain::Smoother;
 use scale::Opinion;
-pub use stream::{Felt, Imu};
+pub use stream::{Imu, Preintegrated};
 use travel::Travel;
 use turning::Turning;
 
@@ -55,7 +55,7 @@ pub struct Fused {
     pub up: Vector3<f64>,
     /// What was added to the IMU's times, if the motion showed it.
     pub clock_offset_s: Option<f64>,
-    /// How many times longer the path felt than it looked, if the head accelerated enough to tell.
+    /// How many times longer the path is by the accelerometer than by the pictures, if the head accelerated enough to tell.
     pub scale: Option<f64>,
 }
 
@@ -74,18 +74,19 @@ pub fn fuse(
     let mut turning = Turning::new(imu, &times_s, measured, &comparison);
     let offset_variance =
         turning.smooth().and_then(|solved| solved.shared_covariance()).ok_or_else(|| disagrees("gyro"))?.x;
-    let felt: Vec<Option<Felt>> = intervals_s(&times_s).map(|(frame, _)| turning.between(frame, frame + 1)).collect();
+    let preintegrated: Vec<Option<Preintegrated>> =
+        intervals_s(&times_s).map(|(frame, _)| turning.between(frame, frame + 1)).collect();
     let ups = (0..times_s.len()).step_by(10).filter(|&frame| measured[frame].is_some());
     let ups = ups.filter_map(|frame| Some(turning.rotations[frame] * imu.up_at(times_s[frame] - turning.offset_s)?));
     let up = ups.sum::<Vector3<f64>>().try_normalize(1e-6).ok_or_else(apart)?;
-    let mut travel = Travel::new(&times_s, &turning.rotations, &felt, measured, up);
+    let mut travel = Travel::new(&times_s, &turning.rotations, &preintegrated, measured, up);
     let variances = travel.smooth().ok_or_else(|| disagrees("accelerometer"))?.variances();
     let scale = match scale::compare(&turning, &times_s, measured, &travel.bias()) {
         Opinion::Unrelated => return Err(disagrees("accelerometer")),
         Opinion::Scale(scale) => Some(scale),
         Opinion::None => None,
     };
-    let poses = bridgeable(&times_s, measured, &felt).into_iter().enumerate().map(|(frame, known)| {
+    let poses = bridgeable(&times_s, measured, &preintegrated).into_iter().enumerate().map(|(frame, known)| {
         known.then(|| (Pose::from_parts(travel.states[frame].xyz().into(), turning.rotations[frame]), variances[frame]))
     });
     let clock_offset_s = (offset_variance.sqrt() < INERTIAL.known_offset_s).then_some(turning.offset_s);
@@ -98,12 +99,12 @@ fn intervals_s(times_s: &[f64]) -> impl Iterator<Item = (usize, f64)> {
 }
 
 /// Which frames are measured, or lie in a short gap between two that are.
-fn bridgeable(times_s: &[f64], measured: &[Option<Measured>], felt: &[Option<Felt>]) -> Vec<bool> {
+fn bridgeable(times_s: &[f64], measured: &[Option<Measured>], preintegrated: &[Option<Preintegrated>]) -> Vec<bool> {
     let mut known: Vec<bool> = measured.iter().map(Option::is_some).collect();
     let posed: Vec<usize> = (0..known.len()).filter(|&frame| known[frame]).collect();
     for gap in posed.windows(2).map(|pair| pair[0]..pair[1]) {
         if times_s[gap.end] - times_s[gap.start] <= INERTIAL.longest_bridge_s
-            && felt[gap.clone()].iter().all(Option::is_some)
+            && preintegrated[gap.clone()].iter().all(Option::is_some)
         {
             known[gap].fill(true);
         }

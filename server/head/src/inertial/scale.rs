@@ -10,9 +10,9 @@ use crate::settings::{COMPARING, INERTIAL};
 pub enum Opinion {
     /// The head accelerates too little to tell.
     None,
-    /// The path as felt is this many times the path as seen.
+    /// The path as sensed is this many times the path as seen.
     Scale(f64),
-    /// What was felt is not what was seen, at any scale.
+    /// What was sensed is not what was seen, at any scale.
     Unrelated,
 }
 
@@ -23,13 +23,13 @@ pub fn compare(turning: &Turning, times_s: &[f64], measured: &[Option<Measured>]
         .filter_map(|(frame, measured)| Some((frame, measured.as_ref()?.world_from_head.translation.vector)))
         .collect();
     posed.dedup_by(|later, earlier| times_s[later.0] - times_s[earlier.0] < COMPARING.min_span_s);
-    // For each span: its length, the mean velocity seen, and the felt gain in velocity up to that mean and after it.
+    // For each span: its length, the mean velocity seen, and the sensed gain in velocity up to that mean and after it.
     let spans = posed.windows(2).map(|pair| {
         let [(from, start), (to, end)] = [pair[0], pair[1]];
-        let (felt, length_s) = (turning.between(from, to)?, times_s[to] - times_s[from]);
+        let (preintegrated, length_s) = (turning.between(from, to)?, times_s[to] - times_s[from]);
         let (whole, up_to_mean) = (
-            felt.velocity - felt.velocity_by_offset * bias,
-            (felt.position - felt.position_by_offset * bias) / length_s,
+            preintegrated.velocity - preintegrated.velocity_bias_jacobian * bias,
+            (preintegrated.position - preintegrated.position_bias_jacobian * bias) / length_s,
         );
         Some((
             length_s,
@@ -49,12 +49,12 @@ pub fn compare(turning: &Turning, times_s: &[f64], measured: &[Option<Measured>]
     let moment = |a: usize, b: usize| {
         accelerations.iter().map(|pair| (pair[a] - means[a]).dot(&(pair[b] - means[b]))).sum::<f64>() / count
     };
-    let (seen, shared, felt) = (moment(0, 0), moment(0, 1), moment(1, 1));
-    if accelerations.len() < COMPARING.min_spans || seen.max(felt).sqrt() < INERTIAL.least_acceleration {
+    let (seen, shared, sensed) = (moment(0, 0), moment(0, 1), moment(1, 1));
+    if accelerations.len() < COMPARING.min_spans || seen.max(sensed).sqrt() < INERTIAL.min_acceleration {
         return Opinion::None;
     }
     let [related, scaled] = COMPARING.scale_correlation;
-    match shared / (seen * felt).sqrt() {
+    match shared / (seen * sensed).sqrt() {
         correlation if correlation >= scaled => Opinion::Scale(shared / seen),
         correlation if correlation >= related => Opinion::None,
         _ => Opinion::Unrelated,

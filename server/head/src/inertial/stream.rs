@@ -17,15 +17,15 @@ pub struct Imu {
     pub clock_doubt_s: f64,
 }
 
-/// What the IMU felt over an interval, in the head's frame at its start, gravity's reaction included.
+/// The IMU preintegrated over an interval, in the head's frame at its start, gravity's reaction included.
 #[derive(Clone, Copy, Default)]
-pub struct Felt {
+pub struct Preintegrated {
     pub rotation: Rotation,
     pub velocity: Vector3<f64>,
     pub position: Vector3<f64>,
     /// How much a constant added to the accelerometer would add to the velocity, and to the position.
-    pub velocity_by_offset: Matrix3<f64>,
-    pub position_by_offset: Matrix3<f64>,
+    pub velocity_bias_jacobian: Matrix3<f64>,
+    pub position_bias_jacobian: Matrix3<f64>,
     /// The integral of (‖a‖ − g)².
     pub shake: f64,
 }
@@ -61,8 +61,8 @@ impl Imu {
     }
 
     /// By the midpoint rule; `None` unless the IMU covers the whole interval.
-    pub fn between(&self, from_s: f64, to_s: f64, gyro_bias: &Vector3<f64>) -> Option<Felt> {
-        let (first, last, mut felt) = (self.step_at(from_s)?, self.step_at(to_s)?, Felt::default());
+    pub fn between(&self, from_s: f64, to_s: f64, gyro_bias: &Vector3<f64>) -> Option<Preintegrated> {
+        let (first, last, mut preintegrated) = (self.step_at(from_s)?, self.step_at(to_s)?, Preintegrated::default());
         for step in first..=last {
             let start_s = if step == first { from_s } else { self.times_s[step] };
             let length_s = if step == last { to_s } else { self.times_s[step + 1] } - start_s;
@@ -71,15 +71,15 @@ impl Imu {
             }
             let (gyro, accel) = self.within(step, start_s + length_s / 2.0);
             let half_turn = exp(&((gyro - gyro_bias) * (length_s / 2.0)));
-            let push = (felt.rotation * half_turn).to_rotation_matrix().into_inner() * length_s;
-            felt.position += (felt.velocity + push * accel / 2.0) * length_s;
-            felt.position_by_offset += (felt.velocity_by_offset + push / 2.0) * length_s;
-            felt.velocity += push * accel;
-            felt.velocity_by_offset += push;
-            felt.rotation *= half_turn * half_turn;
-            felt.shake += (accel.norm() - GRAVITY_M_S2).powi(2) * length_s;
+            let push = (preintegrated.rotation * half_turn).to_rotation_matrix().into_inner() * length_s;
+            preintegrated.position += (preintegrated.velocity + push * accel / 2.0) * length_s;
+            preintegrated.position_bias_jacobian += (preintegrated.velocity_bias_jacobian + push / 2.0) * length_s;
+            preintegrated.velocity += push * accel;
+            preintegrated.velocity_bias_jacobian += push;
+            preintegrated.rotation *= half_turn * half_turn;
+            preintegrated.shake += (accel.norm() - GRAVITY_M_S2).powi(2) * length_s;
         }
-        Some(felt)
+        Some(preintegrated)
     }
 
     /// Whether the accelerometer mostly reads about one g, as a worn one does.
@@ -100,8 +100,10 @@ impl Imu {
     pub fn up_at(&self, time_s: f64) -> Option<Vector3<f64>> {
         let first = self.times_s.partition_point(|&at| at < time_s - INERTIAL.longest_step_s);
         let (mut turned, mut sum, mut last_s) = (Rotation::identity(), Vector3::zeros(), time_s);
-        for (sample, &at_s) in
-            self.samples[first..].iter().zip(&self.times_s[first..]).take_while(|(_, at_s)| **at_s < time_s + INERTIAL.up_span_s)
+        for (sample, &at_s) in self.samples[first..]
+            .iter()
+            .zip(&self.times_s[first..])
+            .take_while(|(_, at_s)| **at_s < time_s + INERTIAL.up_span_s)
         {
             turned *= exp(&(sample.gyro_rad_s * (at_s - std::mem::replace(&mut last_s, at_s))));
             sum += turned * sample.accel_m_s2

@@ -5,7 +5,7 @@ use shared::pose::{Rotation, exp, log};
 
 use super::chain::{Belief, Chain, Smoother, Solved, Step};
 use super::clock::Comparison;
-use super::{Felt, Imu, Measured};
+use super::{Imu, Measured, Preintegrated};
 use crate::settings::INERTIAL;
 
 /// A frame's unknowns are a turn about the world's axes and the bias; all share the clock's offset.
@@ -39,14 +39,15 @@ impl<'a> Turning<'a> {
     }
 
     /// From one frame to a later one.
-    pub fn between(&self, from: usize, to: usize) -> Option<Felt> {
+    pub fn between(&self, from: usize, to: usize) -> Option<Preintegrated> {
         self.imu.between(self.times_s[from] - self.offset_s, self.times_s[to] - self.offset_s, &self.biases[from])
     }
 
     /// The mean rate of turn around a frame, about the world's axes.
     fn rate(&self, frame: usize) -> Vector3<f64> {
         let time_s = self.times_s[frame] - self.offset_s;
-        let spans = [[-1.0, 1.0], [0.0, 1.0], [-1.0, 0.0]].map(|span| span.map(|side| time_s + side * INERTIAL.rate_span_s));
+        let spans =
+            [[-1.0, 1.0], [0.0, 1.0], [-1.0, 0.0]].map(|span| span.map(|side| time_s + side * INERTIAL.rate_span_s));
         let rate = |[from_s, to_s]: [f64; 2]| {
             Some(log(&self.imu.between(from_s, to_s, &self.biases[frame])?.rotation) / (to_s - from_s))
         };
@@ -54,30 +55,43 @@ impl<'a> Turning<'a> {
     }
 
     fn step(&self, frame: usize, interval_s: f64, rates: &[Vector3<f64>]) -> Option<Step<3, 6, 1>> {
-        let (felt, sigma) = (self.between(frame, frame + 1)?, INERTIAL.gyro_noise * interval_s.sqrt());
-        let by_later = Matrix3x6::identity() / -sigma;
-        let mut by_earlier = -by_later;
-        by_earlier
+        let (preintegrated, sigma) = (self.between(frame, frame + 1)?, INERTIAL.gyro_noise * interval_s.sqrt());
+        let later_jacobian = Matrix3x6::identity() / -sigma;
+        let mut earlier_jacobian = -later_jacobian;
+        earlier_jacobian
             .fixed_columns_mut::<3>(3)
-            .copy_from(&(self.rotations[frame].to_rotation_matrix() * felt.velocity_by_offset / -sigma));
-        let residual = log(&(self.rotations[frame] * felt.rotation * self.rotations[frame + 1].inverse())) / sigma;
-        Some(Step { by_earlier, by_later, by_shared: (rates[frame] - rates[frame + 1]) / sigma, residual })
+            .copy_from(&(self.rotations[frame].to_rotation_matrix() * preintegrated.velocity_bias_jacobian / -sigma));
+        let residual =
+            log(&(self.rotations[frame] * preintegrated.rotation * self.rotations[frame + 1].inverse())) / sigma;
+        Some(Step {
+            earlier_jacobian,
+            later_jacobian,
+            shared_jacobian: (rates[frame] - rates[frame + 1]) / sigma,
+            residual,
+        })
     }
 }
 
 impl Smoother<6, 1> for Turning<'_> {
     fn chain(&self, belief: Belief) -> Chain<6, 1> {
         let mut chain = Chain::new(self.times_s.len());
-        chain.hold_shared(&Matrix1::new(INERTIAL.offset_sigma_s.powi(-2)), &Vector1::new(self.offset_s - self.first_offset_s));
-        chain.hold(0, 3, &(Matrix3::identity() / INERTIAL.gyro_bias.powi(2)), &self.biases[0]);
+        chain.add_shared_prior(
+            &Matrix1::new(INERTIAL.offset_sigma_s.powi(-2)),
+            &Vector1::new(self.offset_s - self.first_offset_s),
+        );
+        chain.add_prior(0, 3, &(Matrix3::identity() / INERTIAL.gyro_bias.powi(2)), &self.biases[0]);
         for (frame, (seen, rotation)) in self.seen.iter().zip(&self.rotations).enumerate() {
             let (seen, information) = seen.unwrap_or((*rotation, Matrix3::identity()));
-            chain.hold(frame, 0, &information, &log(&(rotation * seen.inverse())));
+            chain.add_prior(frame, 0, &information, &log(&(rotation * seen.inverse())));
         }
         let rates: Vec<Vector3<f64>> = (0..self.times_s.len()).map(|frame| self.rate(frame)).collect();
         for (frame, interval_s) in super::intervals_s(self.times_s) {
-            chain.wander(frame, INERTIAL.gyro_walk * interval_s.sqrt(), &(self.biases[frame + 1] - self.biases[frame]));
-            self.step(frame, interval_s, &rates).inspect(|step| chain.tie(frame, step, belief));
+            chain.add_random_walk(
+                frame,
+                INERTIAL.gyro_walk * interval_s.sqrt(),
+                &(self.biases[frame + 1] - self.biases[frame]),
+            );
+            self.step(frame, interval_s, &rates).inspect(|step| chain.add_imu_step(frame, step, belief));
         }
         chain
     }

@@ -1,6 +1,9 @@
-//! The head's pose from sightings of a fixed map, with all cameras as one.
+//! Pose-only PnP against a fixed map, with all cameras as one: Levenberg-Marquardt, and RANSAC where a guess fails.
+//!
+//! The unknown is the head's pose. The cost is `Σ weight · Cauchy(‖r‖²)` over correspondences, where the residual `r`
+//! is the whitened error of the bearing.
 
-mod three_rays;
+mod generalised_p3p;
 
 use nalgebra::{Matrix2, Matrix2x3, Matrix6, Vector6};
 use rand::prelude::*;
@@ -9,64 +12,69 @@ use shared::rig::Rig;
 use vision::solve::{Loss, Problem};
 use vision::triangulate::Ray;
 
-use crate::map::{Place, Shape, Sighting, Viewpoint, stepped};
+use crate::map::{Observation, Place, Shape, Viewpoint, stepped};
 use crate::settings::{FITTING, SOLVING};
 
-/// A sighting tied to the point that it is taken to show.
+/// An observation tied to the point that it is taken to show.
 #[derive(Clone, Copy, Debug)]
-pub struct Tie {
-    pub sighting: Sighting,
+pub struct Correspondence {
+    pub observation: Observation,
     pub place: Place,
-    /// The sighting's, widened by the doubt in the point's range.
+    /// The observation's, widened by the doubt in the point's range.
     across: Matrix2x3<f32>,
     pub weight: f64,
 }
 
-impl Tie {
-    pub fn exact(sighting: Sighting, place: Place) -> Self {
-        Self { sighting, place, across: sighting.across, weight: 1.0 }
+impl Correspondence {
+    pub fn exact(observation: Observation, place: Place) -> Self {
+        Self { observation, place, across: observation.across, weight: 1.0 }
     }
 
-    pub fn new(sighting: Sighting, shape: &Shape, viewpoints: &[Viewpoint], weight: f64) -> Self {
-        let (viewpoint, place) = (&viewpoints[usize::from(sighting.camera)], shape.place);
-        let doubt = viewpoint.miss(&place, &sighting.across).by_nearness(viewpoint, &place) * shape.nearness_sigma;
+    pub fn new(observation: Observation, shape: &Shape, viewpoints: &[Viewpoint], weight: f64) -> Self {
+        let (viewpoint, place) = (&viewpoints[usize::from(observation.camera)], shape.place);
+        let doubt = viewpoint.linearise(&place, &observation.across).inverse_depth_jacobian(viewpoint, &place)
+            * shape.inverse_depth_sigma;
         let spread = (1.0 + doubt.norm_squared()).sqrt();
         let whitening = Matrix2::identity() - doubt * doubt.transpose() / (spread * (spread + 1.0));
-        Self { sighting, place, across: whitening.cast() * sighting.across, weight }
+        Self { observation, place, across: whitening.cast() * observation.across, weight }
     }
 }
 
 #[derive(Clone, Debug)]
 pub struct Located {
     pub world_from_head: Pose,
-    /// For each tie, whether it agrees with the pose.
+    /// For each correspondence, whether it agrees with the pose.
     pub agrees: Vec<bool>,
-    /// How much larger the misses are than the sightings claim; at least 1.
+    /// How much larger the residuals are than the observations claim; at least 1.
     pub noise: f64,
 }
 
 #[derive(Clone, Copy)]
 pub struct Locator<'a> {
     pub rig: &'a Rig,
-    pub ties: &'a [Tie],
+    pub correspondences: &'a [Correspondence],
 }
 
 impl Locator<'_> {
-    /// The pose that most of the ties' weight agrees with. A mover that draws the fit away from `guess` is outvoted.
+    /// The pose that most of the correspondences' weight agrees with. A mover that draws the fit away from `guess` is outvoted.
     pub fn locate(&self, guess: &Pose) -> Located {
         let fitted = self.settle(guess);
-        let total: f64 = self.ties.iter().map(|tie| tie.weight).sum();
-        let close = self.ties.iter().zip(self.misses(&fitted.world_from_head)).filter(|(_, miss)| *miss < FITTING.gate);
-        if close.map(|(tie, _)| tie.weight).sum::<f64>() > FITTING.clear_majority * total {
+        let total: f64 = self.correspondences.iter().map(|correspondence| correspondence.weight).sum();
+        let close = self
+            .correspondences
+            .iter()
+            .zip(self.residual_norms(&fitted.world_from_head))
+            .filter(|(_, norm)| *norm < FITTING.gate);
+        if close.map(|(correspondence, _)| correspondence.weight).sum::<f64>() > FITTING.clear_majority * total {
             return fitted;
         }
-        let widest = FITTING.gate * FITTING.most_noise;
-        let rival = self.draw(FITTING.draws, widest).map(|drawn| self.settle(&drawn));
-        let discord = |located: &Located| self.discord(&located.world_from_head, widest);
-        rival.filter(|rival| discord(rival) < discord(&fitted)).unwrap_or(fitted)
+        let widest = FITTING.gate * FITTING.max_noise;
+        let rival = self.ransac(FITTING.ransac_iterations, widest).map(|proposed| self.settle(&proposed));
+        let truncated_cost = |located: &Located| self.truncated_cost(&located.world_from_head, widest);
+        rival.filter(|rival| truncated_cost(rival) < truncated_cost(&fitted)).unwrap_or(fitted)
     }
 
-    /// Fits from `start`, with a loss that narrows as the misses shrink.
+    /// Fits from `start`, with a loss that narrows as the residuals shrink.
     pub fn settle(&self, start: &Pose) -> Located {
         let (mut pose, mut noise) = (*start, self.noise(start));
         for _ in 0..SOLVING.pose_rounds {
@@ -76,10 +84,10 @@ impl Locator<'_> {
                 break;
             }
         }
-        let noise = noise.min(FITTING.most_noise);
+        let noise = noise.min(FITTING.max_noise);
         Located {
             world_from_head: pose,
-            agrees: self.misses(&pose).map(|miss| miss < FITTING.gate * noise).collect(),
+            agrees: self.residual_norms(&pose).map(|norm| norm < FITTING.gate * noise).collect(),
             noise,
         }
     }
@@ -93,47 +101,57 @@ impl Locator<'_> {
         self.with_noise(noise).linearise(pose).0.0 / (noise * noise)
     }
 
-    /// The best of `draws` poses, each from three ties. Early draws keep to the first ties, which should be the best.
-    pub fn draw(&self, draws: usize, widest_miss: f64) -> Option<Pose> {
-        let mut random = SmallRng::seed_from_u64(self.ties.len() as u64);
-        let poses = (1..=draws).filter_map(|draw| {
-            let among = (self.ties.len() * draw / draws).max(FITTING.first_drawn_among).min(self.ties.len());
-            let three: [Tie; 3] = self.ties[..among].sample_array(&mut random)?;
-            let rays = three.map(|tie| {
-                let camera = &self.rig.cameras[usize::from(tie.sighting.camera)];
-                Ray { origin: camera.centre(), direction: camera.head_from_camera * tie.sighting.bearing() }
+    /// The best of `ransac_iterations` poses, each from three correspondences. Early draws keep to the first correspondences, which should be the best.
+    pub fn ransac(&self, iterations: usize, max_residual: f64) -> Option<Pose> {
+        let mut random = SmallRng::seed_from_u64(self.correspondences.len() as u64);
+        let poses = (1..=iterations).filter_map(|draw| {
+            let among = (self.correspondences.len() * draw / iterations)
+                .max(FITTING.first_drawn_among)
+                .min(self.correspondences.len());
+            let three: [Correspondence; 3] = self.correspondences[..among].sample_array(&mut random)?;
+            let rays = three.map(|correspondence| {
+                let camera = &self.rig.cameras[usize::from(correspondence.observation.camera)];
+                Ray {
+                    origin: camera.centre(),
+                    direction: camera.head_from_camera * correspondence.observation.bearing(),
+                }
             });
-            let pose = three_rays::solve(&rays, &three.map(|tie| tie.place))?;
-            Some((self.discord(&pose, widest_miss), pose))
+            let pose = generalised_p3p::solve(&rays, &three.map(|correspondence| correspondence.place))?;
+            Some((self.truncated_cost(&pose, max_residual), pose))
         });
         poses.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, pose)| pose)
     }
 
-    /// Each tie's miss, in standard deviations.
-    pub fn misses(&self, pose: &Pose) -> impl Iterator<Item = f64> {
+    /// Each correspondence's residual, in standard deviations.
+    pub fn residual_norms(&self, pose: &Pose) -> impl Iterator<Item = f64> {
         let viewpoints = Viewpoint::of_rig(self.rig, pose);
-        self.ties
-            .iter()
-            .map(move |tie| viewpoints[usize::from(tie.sighting.camera)].residual(&tie.place, &tie.across).norm())
+        self.correspondences.iter().map(move |correspondence| {
+            viewpoints[usize::from(correspondence.observation.camera)]
+                .residual(&correspondence.place, &correspondence.across)
+                .norm()
+        })
     }
 
-    fn discord(&self, pose: &Pose, widest_miss: f64) -> f64 {
-        let cost = |miss: f64| Loss::Cauchy(FITTING.loss_scale).cost_and_weight(miss * miss).0;
-        let most = cost(widest_miss);
-        let costs = self.misses(pose).map(|miss| if miss < widest_miss { cost(miss) } else { most });
-        costs.zip(self.ties).map(|(cost, tie)| cost * tie.weight).sum()
+    fn truncated_cost(&self, pose: &Pose, max_residual: f64) -> f64 {
+        let cost = |norm: f64| Loss::Cauchy(FITTING.loss_scale).cost_and_weight(norm * norm).0;
+        let max = cost(max_residual);
+        let costs = self.residual_norms(pose).map(|norm| if norm < max_residual { cost(norm) } else { max });
+        costs.zip(self.correspondences).map(|(cost, correspondence)| cost * correspondence.weight).sum()
     }
 
-    /// From the miss that half of the weight lies within.
+    /// From the residual that half of the weight lies within.
     fn noise(&self, pose: &Pose) -> f64 {
-        let mut misses: Vec<(f64, f64)> = self.misses(pose).zip(self.ties.iter().map(|tie| tie.weight)).collect();
-        misses.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        let mut left = misses.iter().map(|(_, weight)| weight).sum::<f64>() / 2.0;
-        let middle = misses.into_iter().find(|(_, weight)| {
+        let mut norms: Vec<(f64, f64)> = self
+            .residual_norms(pose)
+            .zip(self.correspondences.iter().map(|correspondence| correspondence.weight))
+            .collect();
+        norms.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let mut left = norms.iter().map(|(_, weight)| weight).sum::<f64>() / 2.0;
+        let middle = norms.into_iter().find(|(_, weight)| {
             left -= weight;
             left <= 0.0
         });
-        middle.map_or(1.0, |(miss, _)| noise_of(miss))
+        middle.map_or(1.0, |(norm, _)| noise_of(norm))
     }
 
     fn with_noise(&self, noise: f64) -> Fit<'_> {
@@ -141,10 +159,10 @@ impl Locator<'_> {
     }
 }
 
-/// How much noisier than they claim sightings with this median miss are.
-pub fn noise_of(median_miss: f64) -> f64 {
+/// How much noisier than they claim observations with this median residual are.
+pub fn noise_of(median_residual: f64) -> f64 {
     const MEDIAN_OF_RAYLEIGH: f64 = 1.1774;
-    (median_miss / MEDIAN_OF_RAYLEIGH).max(1.0)
+    (median_residual / MEDIAN_OF_RAYLEIGH).max(1.0)
 }
 
 struct Fit<'a> {
@@ -157,22 +175,22 @@ impl Problem for Fit<'_> {
     type System = (Matrix6<f64>, Vector6<f64>);
 
     fn cost(&self, pose: &Pose) -> f64 {
-        let misses = self.locator.misses(pose).zip(self.locator.ties);
-        misses.map(|(miss, tie)| self.loss.cost_and_weight(miss * miss).0 * tie.weight).sum()
+        let norms = self.locator.residual_norms(pose).zip(self.locator.correspondences);
+        norms.map(|(norm, correspondence)| self.loss.cost_and_weight(norm * norm).0 * correspondence.weight).sum()
     }
 
     fn linearise(&self, pose: &Pose) -> (Self::System, f64) {
         let viewpoints = Viewpoint::of_rig(self.locator.rig, pose);
         let (mut normal, mut gradient, mut total) = (Matrix6::identity(), Vector6::zeros(), 0.0);
-        for tie in self.locator.ties {
-            let viewpoint = &viewpoints[usize::from(tie.sighting.camera)];
-            let miss = viewpoint.miss(&tie.place, &tie.across);
-            let (cost, weight) = self.loss.cost_and_weight(miss.residual.norm_squared());
-            let jacobian = miss.by_pose(viewpoint, &tie.place);
-            let weighted = jacobian.transpose() * (weight * tie.weight);
+        for correspondence in self.locator.correspondences {
+            let viewpoint = &viewpoints[usize::from(correspondence.observation.camera)];
+            let linearised = viewpoint.linearise(&correspondence.place, &correspondence.across);
+            let (cost, weight) = self.loss.cost_and_weight(linearised.residual.norm_squared());
+            let jacobian = linearised.pose_jacobian(viewpoint, &correspondence.place);
+            let weighted = jacobian.transpose() * (weight * correspondence.weight);
             normal += weighted * jacobian;
-            gradient += weighted * miss.residual;
-            total += cost * tie.weight;
+            gradient += weighted * linearised.residual;
+            total += cost * correspondence.weight;
         }
         ((normal, gradient), total)
     }
@@ -191,14 +209,19 @@ mod tests {
     use crate::map::distance_m;
     use crate::testing::HeadScene;
 
-    /// The ties of the last frame, the first `wrong` of every ten with a point that `spoil` has changed.
-    fn ties(scene: &Scene, noise_px: f64, wrong: usize, spoil: impl Fn(usize, Place) -> Place) -> Vec<Tie> {
+    /// The correspondences of the last frame, the first `wrong` of every ten with a point that `spoil` has changed.
+    fn correspondences(
+        scene: &Scene,
+        noise_px: f64,
+        wrong: usize,
+        spoil: impl Fn(usize, Place) -> Place,
+    ) -> Vec<Correspondence> {
         let map = scene.map(noise_px);
-        let ties = map.keyframes[1].sightings.iter().enumerate().map(|(index, &sighting)| {
-            let place = map.landmark(sighting.landmark).shape.place;
-            Tie::exact(sighting, if index % 10 < wrong { spoil(index, place) } else { place })
+        let correspondences = map.keyframes[1].observations.iter().enumerate().map(|(index, &observation)| {
+            let place = map.landmark(observation.landmark).shape.place;
+            Correspondence::exact(observation, if index % 10 < wrong { spoil(index, place) } else { place })
         });
-        ties.collect()
+        correspondences.collect()
     }
 
     fn scene() -> Scene {
@@ -208,19 +231,19 @@ mod tests {
     #[test]
     fn three_exact_rays_give_the_pose_among_mostly_wrong_matches() {
         let scene = scene();
-        let ties = ties(&scene, 0.0, 7, |index, place| {
+        let correspondences = correspondences(&scene, 0.0, 7, |index, place| {
             place.moved(&Pose::rotation(nalgebra::Vector3::z() * (0.2 + index as f64)))
         });
-        let locator = Locator { rig: &scene.rig, ties: &ties };
-        let pose = locator.draw(1000, FITTING.gate).unwrap();
+        let locator = Locator { rig: &scene.rig, correspondences: &correspondences };
+        let pose = locator.ransac(1000, FITTING.gate).unwrap();
         assert!(distance_m(&pose, &scene.truth(1)) < 1e-5 && pose.rotation.angle_to(&scene.truth(1).rotation) < 1e-5);
     }
 
     #[test]
     fn a_mover_that_the_guess_agrees_with_is_outvoted() {
         let (scene, moved) = (scene(), Pose::translation(0.0, 0.05, 0.0));
-        let ties = ties(&scene, 0.1, 4, |_, place| place.moved(&moved));
-        let located = Locator { rig: &scene.rig, ties: &ties }.locate(&(moved * scene.truth(1)));
+        let correspondences = correspondences(&scene, 0.1, 4, |_, place| place.moved(&moved));
+        let located = Locator { rig: &scene.rig, correspondences: &correspondences }.locate(&(moved * scene.truth(1)));
         assert!(
             distance_m(&located.world_from_head, &scene.truth(1)) < 3e-3,
             "{}",

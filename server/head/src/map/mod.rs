@@ -3,8 +3,8 @@
 mod landmark;
 mod place;
 
-pub use landmark::{Landmark, Look, SCALES, Shape};
-pub use place::{Place, Sighting, Viewpoint, stepped};
+pub use landmark::{Landmark, PatchTemplate, SCALES, Shape};
+pub use place::{Observation, Place, Viewpoint, stepped};
 
 use shared::pose::Pose;
 use shared::rig::Rig;
@@ -22,7 +22,7 @@ pub struct Keyframe {
     /// Keyframes of one segment share a world.
     pub segment: u16,
 
-    pub sightings: Vec<Sighting>,
+    pub observations: Vec<Observation>,
 }
 
 impl Keyframe {
@@ -33,14 +33,14 @@ impl Keyframe {
             world_from_head,
             turning_rad_s,
             segment,
-            sightings: Vec::new(),
+            observations: Vec::new(),
         }
     }
 
     /// Whether enough of its landmarks were seen by two cameras at once.
     pub fn has_scale(&self) -> bool {
-        let by_landmark = self.sightings.chunk_by(|a, b| a.landmark == b.landmark);
-        by_landmark.filter(|sightings| sightings.len() > 1).nth(KEYFRAMES.least_stereo - 1).is_some()
+        let by_landmark = self.observations.chunk_by(|a, b| a.landmark == b.landmark);
+        by_landmark.filter(|observations| observations.len() > 1).nth(KEYFRAMES.min_stereo - 1).is_some()
     }
 }
 
@@ -65,24 +65,27 @@ impl Map {
         &self.landmarks[id as usize]
     }
 
-    /// Records a sighting in the newest keyframe.
-    pub fn record(&mut self, sighting: Sighting) {
+    /// Records an observation in the newest keyframe.
+    pub fn record(&mut self, observation: Observation) {
         let keyframe = self.keyframes.len() - 1;
-        let sightings = &mut self.keyframes[keyframe].sightings;
-        self.landmarks[sighting.landmark as usize].seen.push((keyframe as u32, sightings.len() as u32));
-        sightings.push(sighting);
+        let observations = &mut self.keyframes[keyframe].observations;
+        self.landmarks[observation.landmark as usize].seen.push((keyframe as u32, observations.len() as u32));
+        observations.push(observation);
     }
 
-    /// A landmark's sightings, each with its keyframe.
-    pub fn sightings<'a>(&'a self, landmark: &'a Landmark) -> impl Iterator<Item = (usize, &'a Sighting)> + Clone {
+    /// A landmark's observations, each with its keyframe.
+    pub fn observations<'a>(
+        &'a self,
+        landmark: &'a Landmark,
+    ) -> impl Iterator<Item = (usize, &'a Observation)> + Clone {
         let seen = landmark.seen.iter().map(|&(keyframe, index)| (keyframe as usize, index as usize));
-        seen.map(|(keyframe, index)| (keyframe, &self.keyframes[keyframe].sightings[index]))
+        seen.map(|(keyframe, index)| (keyframe, &self.keyframes[keyframe].observations[index]))
     }
 
     /// The landmarks that some keyframes saw, each once and oldest first.
     pub fn seen_by(&self, keyframes: impl IntoIterator<Item = usize>) -> Vec<u32> {
-        let sightings = keyframes.into_iter().flat_map(|keyframe| &self.keyframes[keyframe].sightings);
-        let mut ids: Vec<u32> = sightings.map(|sighting| sighting.landmark).collect();
+        let observations = keyframes.into_iter().flat_map(|keyframe| &self.keyframes[keyframe].observations);
+        let mut ids: Vec<u32> = observations.map(|observation| observation.landmark).collect();
         ids.sort_unstable();
         ids.dedup();
         ids.retain(|&id| !self.landmark(id).seen.is_empty());
@@ -104,7 +107,9 @@ impl Map {
         let latest = (0..self.keyframes.len()).rev().take(2);
         let mut chosen: Vec<usize> = latest.filter(|&index| self.keyframes[index].segment == segment).collect();
         for index in self.nearest(pose, segment) {
-            if chosen.len() < KEYFRAMES.neighbours && chosen.iter().all(|other| other.abs_diff(index) > KEYFRAMES.neighbour_gap) {
+            if chosen.len() < KEYFRAMES.neighbours
+                && chosen.iter().all(|other| other.abs_diff(index) > KEYFRAMES.neighbour_gap)
+            {
                 chosen.push(index);
             }
         }
@@ -129,23 +134,23 @@ impl Map {
     pub fn prune(&mut self, noise: f64) {
         let newest = self.keyframes.len() - 1;
         let viewpoints = Viewpoint::of_rig(&self.rig, &self.keyframes[newest].world_from_head);
-        let mut sightings = std::mem::take(&mut self.keyframes[newest].sightings);
-        sightings.retain(|sighting| {
-            let landmark = &mut self.landmarks[sighting.landmark as usize];
-            let Shape { place, nearness_sigma, .. } = landmark.shape;
-            let fits = viewpoints[usize::from(sighting.camera)].residual(&place, &sighting.across).norm()
+        let mut observations = std::mem::take(&mut self.keyframes[newest].observations);
+        observations.retain(|observation| {
+            let landmark = &mut self.landmarks[observation.landmark as usize];
+            let Shape { place, inverse_depth_sigma, .. } = landmark.shape;
+            let fits = viewpoints[usize::from(observation.camera)].residual(&place, &observation.across).norm()
                 < FITTING.gate * noise;
-            let possible = (-FITTING.gate * nearness_sigma - SEARCH.beyond_infinity..1.0 / SEARCH.nearest_m)
-                .contains(&place.nearness);
+            let possible = (-FITTING.gate * inverse_depth_sigma - SEARCH.beyond_infinity..1.0 / SEARCH.nearest_m)
+                .contains(&place.inverse_depth);
             landmark.seen.pop();
             if !(landmark.confirmed || fits && possible) {
                 landmark.discard();
             }
             fits
         });
-        for sighting in sightings {
-            if self.landmark(sighting.landmark).look.is_some() {
-                self.record(sighting);
+        for observation in observations {
+            if self.landmark(observation.landmark).template.is_some() {
+                self.record(observation);
             }
         }
     }

@@ -1,4 +1,4 @@
-//! A point of the scene and a camera's sighting of it: the geometry that every fit shares.
+//! A point of the scene and a camera's observation of it: the geometry that every fit shares.
 
 use nalgebra::{Matrix2, Matrix2x3, Matrix2x6, Matrix3, Matrix3x2, Point3, Vector2, Vector3, Vector6};
 use shared::lens::{Lens, Pixel};
@@ -8,35 +8,36 @@ use vision::tangent::tangent_basis;
 
 use crate::settings::SEARCH;
 
-/// A point by its direction and inverse range from where it was first seen, which stays exact out to infinity.
+/// A point in the inverse depth parametrisation: its direction, and one over its range, from where it was first
+/// seen. That stays exact out to infinity.
 #[derive(Clone, Copy, Debug)]
 pub struct Place {
     pub origin: Point3<f64>,
     pub direction: Vector3<f64>,
     /// In 1/m. Noise can make that of a far point slightly negative.
-    pub nearness: f64,
+    pub inverse_depth: f64,
 }
 
 impl Place {
-    /// The way from `from` to the point, times its nearness.
+    /// The way from `from` to the point, times its inverse depth.
     #[inline(always)]
     pub fn seen_from(&self, from: &Point3<f64>) -> Vector3<f64> {
-        self.direction + (self.origin - from) * self.nearness
+        self.direction + (self.origin - from) * self.inverse_depth
     }
 
     /// The point, brought in to a range at which parallax no longer matters.
     pub fn position(&self) -> Point3<f64> {
-        self.origin + self.direction / self.nearness.max(1.0 / SEARCH.farthest_m)
+        self.origin + self.direction / self.inverse_depth.max(1.0 / SEARCH.farthest_m)
     }
 
     pub fn moved(&self, new_from_old: &Pose) -> Self {
         Self { origin: new_from_old * self.origin, direction: new_from_old * self.direction, ..*self }
     }
 
-    /// After a step along the direction's [`tangent_basis`] and in nearness.
+    /// After a step along the direction's [`tangent_basis`] and in inverse depth.
     pub fn stepped(&self, step: &Vector3<f64>) -> Self {
         let direction = (self.direction + tangent_basis(&self.direction) * step.xy()).normalize();
-        Self { direction, nearness: self.nearness + step.z, ..*self }
+        Self { direction, inverse_depth: self.inverse_depth + step.z, ..*self }
     }
 }
 
@@ -49,14 +50,14 @@ pub fn stepped(pose: &Pose, step: &Vector6<f64>) -> Pose {
 
 /// A landmark seen by a camera. It is held in the camera's own frame, so a corrected mounting still applies to it.
 #[derive(Clone, Copy, Debug)]
-pub struct Sighting {
+pub struct Observation {
     pub landmark: u32,
     pub camera: u8,
-    /// Both rows are square to the bearing seen, and turn a unit ray into its miss in standard deviations.
+    /// The whitened tangent basis of the bearing seen: it turns a unit ray into its residual in standard deviations.
     pub across: Matrix2x3<f32>,
 }
 
-impl Sighting {
+impl Observation {
     pub fn new(landmark: u32, camera: usize, lens: &Lens, pixel: &Pixel, covariance: &Matrix2<f32>) -> Option<Self> {
         let jacobian = lens.project_with_jacobian(&lens.unproject(pixel)?)?.1;
         let across = covariance.cholesky()?.l().try_inverse()? * jacobian.cast();
@@ -78,11 +79,11 @@ pub struct Viewpoint {
     head: Point3<f64>,
 }
 
-/// A sighting's miss in standard deviations, and what is needed for its derivatives.
-pub struct Miss {
+/// An observation's residual in standard deviations, and what its Jacobians are made from.
+pub struct Linearised {
     pub residual: Vector2<f64>,
-    /// The residual's derivative by [`Place::seen_from`] the camera.
-    by_ray: Matrix2x3<f64>,
+    /// The residual's Jacobian by [`Place::seen_from`] the camera.
+    ray_jacobian: Matrix2x3<f64>,
 }
 
 impl Viewpoint {
@@ -112,21 +113,23 @@ impl Viewpoint {
     }
 
     #[inline(always)]
-    pub fn miss(&self, place: &Place, across: &Matrix2x3<f32>) -> Miss {
+    pub fn linearise(&self, place: &Place, across: &Matrix2x3<f32>) -> Linearised {
         let ray = place.seen_from(&self.centre);
         let shrink = ray.norm().recip();
         let (across, unit) = (across.cast::<f64>() * self.camera_from_world, ray * shrink);
         let residual = across * unit;
-        Miss { residual, by_ray: (across - residual * unit.transpose()) * shrink }
+        Linearised { residual, ray_jacobian: (across - residual * unit.transpose()) * shrink }
     }
 }
 
-impl Miss {
+impl Linearised {
     /// By the step of [`stepped`].
     #[inline(always)]
-    pub fn by_pose(&self, viewpoint: &Viewpoint, place: &Place) -> Matrix2x6<f64> {
-        let (shift, turn) =
-            (self.by_ray * -place.nearness, self.by_ray * place.seen_from(&viewpoint.head).cross_matrix());
+    pub fn pose_jacobian(&self, viewpoint: &Viewpoint, place: &Place) -> Matrix2x6<f64> {
+        let (shift, turn) = (
+            self.ray_jacobian * -place.inverse_depth,
+            self.ray_jacobian * place.seen_from(&viewpoint.head).cross_matrix(),
+        );
         let mut jacobian = Matrix2x6::zeros();
         jacobian.fixed_columns_mut::<3>(0).copy_from(&shift);
         jacobian.fixed_columns_mut::<3>(3).copy_from(&turn);
@@ -134,25 +137,25 @@ impl Miss {
     }
 
     #[inline(always)]
-    pub fn by_nearness(&self, viewpoint: &Viewpoint, place: &Place) -> Vector2<f64> {
-        self.by_ray * (place.origin - viewpoint.centre)
+    pub fn inverse_depth_jacobian(&self, viewpoint: &Viewpoint, place: &Place) -> Vector2<f64> {
+        self.ray_jacobian * (place.origin - viewpoint.centre)
     }
 
     /// By the step of [`Place::stepped`], given the tangents of the place's direction.
     #[inline(always)]
-    pub fn by_place(&self, viewpoint: &Viewpoint, place: &Place, tangents: &Matrix3x2<f64>) -> Matrix2x3<f64> {
-        let sideways = self.by_ray * tangents;
+    pub fn place_jacobian(&self, viewpoint: &Viewpoint, place: &Place, tangents: &Matrix3x2<f64>) -> Matrix2x3<f64> {
+        let sideways = self.ray_jacobian * tangents;
         Matrix2x3::from_columns(&[
             sideways.column(0).into(),
             sideways.column(1).into(),
-            self.by_nearness(viewpoint, place),
+            self.inverse_depth_jacobian(viewpoint, place),
         ])
     }
 
     /// By a turn of the camera on its mount, about its own axes.
     #[inline(always)]
-    pub fn by_mount(&self, viewpoint: &Viewpoint, place: &Place) -> Matrix2x3<f64> {
-        self.by_ray * place.seen_from(&viewpoint.centre).cross_matrix() * viewpoint.camera_from_world.transpose()
+    pub fn mount_jacobian(&self, viewpoint: &Viewpoint, place: &Place) -> Matrix2x3<f64> {
+        self.ray_jacobian * place.seen_from(&viewpoint.centre).cross_matrix() * viewpoint.camera_from_world.transpose()
     }
 }
 
@@ -161,35 +164,40 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_sighting_keeps_its_bearing_and_its_jacobians_agree_with_finite_differences() {
+    fn an_observation_keeps_its_bearing_and_its_jacobians_agree_with_finite_differences() {
         let camera = &Rig::example([800, 650]).cameras[1];
         let pose = Pose::new(Vector3::new(0.3, -0.2, 0.1), Vector3::new(0.2, -0.5, 0.1));
-        for (pixel, nearness) in [(Pixel::new(300.0, 200.0), 0.8), (Pixel::new(5.0, 110.0), 0.0)] {
-            let sighting = Sighting::new(0, 1, &camera.lens, &pixel, &Matrix2::new(0.04, 0.01, 0.01, 0.09)).unwrap();
-            assert!((camera.lens.project(&sighting.bearing()).unwrap() - pixel).norm() < 1e-3);
+        for (pixel, inverse_depth) in [(Pixel::new(300.0, 200.0), 0.8), (Pixel::new(5.0, 110.0), 0.0)] {
+            let observation =
+                Observation::new(0, 1, &camera.lens, &pixel, &Matrix2::new(0.04, 0.01, 0.01, 0.09)).unwrap();
+            assert!((camera.lens.project(&observation.bearing()).unwrap() - pixel).norm() < 1e-3);
             let place = Place {
                 origin: Point3::new(0.1, 0.0, 0.0),
                 direction: pose * camera.direction(&pixel).unwrap(),
-                nearness,
+                inverse_depth,
             };
             let (mount, step) = (camera.head_from_camera, Vector6::new(1.0, -2.0, 3.0, 2.0, 1.0, -1.0) * 1e-8);
             let viewpoint = Viewpoint::new(&pose, &mount);
-            let miss = viewpoint.miss(&place, &sighting.across);
+            let linearised = viewpoint.linearise(&place, &observation.across);
             for (viewpoint, place, predicted) in [
-                (Viewpoint::new(&stepped(&pose, &step), &mount), place, miss.by_pose(&viewpoint, &place) * step),
+                (
+                    Viewpoint::new(&stepped(&pose, &step), &mount),
+                    place,
+                    linearised.pose_jacobian(&viewpoint, &place) * step,
+                ),
                 (
                     Viewpoint::new(&pose, &(mount * exp(&step.xyz()))),
                     place,
-                    miss.by_mount(&viewpoint, &place) * step.xyz(),
+                    linearised.mount_jacobian(&viewpoint, &place) * step.xyz(),
                 ),
                 (
                     viewpoint,
                     place.stepped(&step.xyz()),
-                    miss.by_place(&viewpoint, &place, &tangent_basis(&place.direction)) * step.xyz(),
+                    linearised.place_jacobian(&viewpoint, &place, &tangent_basis(&place.direction)) * step.xyz(),
                 ),
             ] {
                 assert!(
-                    (viewpoint.residual(&place, &sighting.across) - miss.residual - predicted).norm()
+                    (viewpoint.residual(&place, &observation.across) - linearised.residual - predicted).norm()
                         < 1e-5 * predicted.norm()
                 );
             }

@@ -12,7 +12,7 @@ use crate::settings::PATCHES;
 pub struct Corner {
     /// At full size.
     pub pixel: Pixel,
-    /// The mean squared slope in the weaker direction, in grey levels a pixel.
+    /// The mean squared gradient in the weaker direction, in grey levels a pixel.
     pub strength: f32,
 }
 
@@ -25,7 +25,8 @@ pub fn detect(image: &Image, level: usize, cell_px: usize) -> Vec<Corner> {
     if plane.width <= 2 * SIDE || plane.height <= 2 * SIDE {
         return Vec::new();
     }
-    let weakest = PATCHES.weakest_corner * (mean_grey(plane) / PATCHES.usual_grey).clamp(PATCHES.min_grey_share, 1.0).powi(2);
+    let weakest =
+        PATCHES.weakest_corner * (mean_grey(plane) / PATCHES.usual_grey).clamp(PATCHES.min_grey_share, 1.0).powi(2);
     let mut best = vec![(weakest, 0, 0); plane.width.div_ceil(cell) * plane.height.div_ceil(cell)];
     vectorised(
         #[inline(always)]
@@ -68,7 +69,7 @@ fn keep_peaks([above, row, below]: &[Vec<f32>; 3], y: usize, cell: usize, best: 
     }
 }
 
-/// Running sums of the slopes' products down each column. They are whole numbers, so floats hold them exactly.
+/// Running sums of the gradients' products down each column. They are whole numbers, so floats hold them exactly.
 struct Strengths {
     recent: [[Vec<f32>; 3]; WINDOW],
     sums: [Vec<f32>; 3],

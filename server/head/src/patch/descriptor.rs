@@ -27,7 +27,7 @@ static PAIRS: LazyLock<[[u8; 2]; AREA]> = LazyLock::new(|| {
 impl Descriptor {
     /// Of the corner at `pixel`, whose direction in the camera's frame is `bearing`.
     pub fn at(camera: &Camera, image: &Image, pixel: &Pixel, bearing: &Vector3<f64>) -> Option<Self> {
-        let step_rad = MATCHING.sample_rad.max(MATCHING.least_sample_px / camera.lens.px_per_rad());
+        let step_rad = MATCHING.sample_rad.max(MATCHING.min_sample_px / camera.lens.px_per_rad());
         let linear = (camera.lens.project_with_jacobian(bearing)?.1 * tangent_basis(bearing) * step_rad).cast::<f32>();
         let turned = vectorised(
             #[inline(always)]
@@ -46,20 +46,20 @@ impl Descriptor {
 
     /// The feature that looks most like this, and by how many bits it differs, unless another is nearly as like.
     pub fn best_match(&self, features: &[Feature]) -> Option<(usize, u32)> {
-        let (best, least, next) = vectorised(
+        let (best, min, next) = vectorised(
             #[inline(always)]
             || {
-                let (mut best, mut least, mut next) = (0, u32::MAX, u32::MAX);
+                let (mut best, mut min, mut next) = (0, u32::MAX, u32::MAX);
                 for (index, feature) in features.iter().enumerate() {
                     let bits = (0..4).map(|word| (self.0[word] ^ feature.descriptor.0[word]).count_ones()).sum();
                     if bits < next {
-                        (best, least, next) = if bits < least { (index, bits, least) } else { (best, least, bits) };
+                        (best, min, next) = if bits < min { (index, bits, min) } else { (best, min, bits) };
                     }
                 }
-                (best, least, next)
+                (best, min, next)
             },
         );
-        (least <= MATCHING.most_bits && f64::from(least) < MATCHING.ratio * f64::from(next)).then_some((best, least))
+        (min <= MATCHING.max_bits && f64::from(min) < MATCHING.ratio * f64::from(next)).then_some((best, min))
     }
 }
 

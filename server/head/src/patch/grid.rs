@@ -71,20 +71,20 @@ pub fn flatten(grid: &mut Grid) {
     }
 }
 
-/// The slopes across and down: central differences, one-sided at the edges.
+/// The gradients across and down: central differences, one-sided at the edges.
 #[inline(always)]
-pub fn slopes(grid: &Grid) -> [Grid; 2] {
+pub fn gradients(grid: &Grid) -> [Grid; 2] {
     let [mut across, mut down] = [[[0.0; SIDE]; SIDE]; 2];
     let flat = grid.as_flattened();
-    for ((slope, before), after) in across.as_flattened_mut()[1..].iter_mut().zip(flat).zip(&flat[2..]) {
-        *slope = (after - before) * 0.5;
+    for ((gradient, before), after) in across.as_flattened_mut()[1..].iter_mut().zip(flat).zip(&flat[2..]) {
+        *gradient = (after - before) * 0.5;
     }
     for (y, row) in grid.iter().enumerate() {
         (across[y][0], across[y][SIDE - 1]) = (row[1] - row[0], row[SIDE - 1] - row[SIDE - 2]);
         let (above, below) = (y.saturating_sub(1), (y + 1).min(SIDE - 1));
         let scale = 1.0 / (below - above) as f32;
-        for (x, slope) in down[y].iter_mut().enumerate() {
-            *slope = (grid[below][x] - grid[above][x]) * scale;
+        for (x, gradient) in down[y].iter_mut().enumerate() {
+            *gradient = (grid[below][x] - grid[above][x]) * scale;
         }
     }
     [across, down]

@@ -4,7 +4,7 @@ mod corners;
 mod descriptor;
 mod footprint;
 mod grid;
-mod template;
+mod lucas_kanade;
 #[cfg(test)]
 mod tests;
 
@@ -12,7 +12,7 @@ pub use corners::detect;
 pub use descriptor::{Descriptor, Feature, features};
 pub use footprint::{Footprint, NODES};
 pub use grid::{Patch, SIDE};
-pub use template::{Aligned, Template};
+pub use lucas_kanade::{Aligned, Aligner};
 
 use shared::rig::Camera;
 use vision::simd::vectorised;

@@ -19,8 +19,8 @@ fn picture(pattern_from_picture: impl Fn(Pixel) -> Pixel, lighting: impl Fn(f64,
 
 const MIDDLE: Pixel = Pixel::new(80.5, 80.5);
 
-fn template() -> Template {
-    Template::new(&Footprint::affine(&MIDDLE, Matrix2::identity()).cut(&picture(|at| at, |grey, _| grey)).unwrap())
+fn aligner() -> Aligner {
+    Aligner::new(&Footprint::affine(&MIDDLE, Matrix2::identity()).cut(&picture(|at| at, |grey, _| grey)).unwrap())
         .unwrap()
 }
 
@@ -30,7 +30,7 @@ fn a_patch_is_found_to_a_fiftieth_of_a_pixel_when_turned_enlarged_and_lit_otherw
         let (centre, linear) = (Pixel::new(71.3, 90.85), Matrix2::new(0.8, -0.6, 0.6, 0.8) * scale);
         let seen =
             picture(|at| MIDDLE + linear.try_inverse().unwrap() * (at - centre), |grey, at| 0.6 * grey + 0.4 * at.x);
-        let found = template()
+        let found = aligner()
             .align(&seen, &Footprint::affine(&(centre + Vector2::new(1.2, -0.9)), linear.cast()), 0.01)
             .unwrap();
         assert!((found.footprint.pixel() - centre).norm() < 0.02 * scale.max(1.0) && found.correlation > 0.99);
@@ -44,9 +44,9 @@ fn a_shear_is_measured() {
         |at| MIDDLE + (Matrix2::identity() + along * shear.transpose()).try_inverse().unwrap() * (at - MIDDLE),
         |grey, _| grey,
     );
-    let found = template().align(&seen, &Footprint::affine(&MIDDLE, Matrix2::identity()), 0.01).unwrap();
-    let (information, pull) = template().shear(&seen, &found, &along.cast()).unwrap();
-    assert!((information.try_inverse().unwrap() * pull - shear.cast::<f32>()).norm() < 0.004);
+    let found = aligner().align(&seen, &Footprint::affine(&MIDDLE, Matrix2::identity()), 0.01).unwrap();
+    let (information, rhs) = aligner().shear(&seen, &found, &along.cast()).unwrap();
+    assert!((information.try_inverse().unwrap() * rhs - shear.cast::<f32>()).norm() < 0.004);
 }
 
 #[test]
@@ -71,5 +71,5 @@ fn a_square_has_four_corners_and_a_blank_picture_none() {
     let at_corner =
         |pixel: Pixel| [pixel.x - 69.5, pixel.y - 89.5].iter().all(|offset| (offset.abs() - 30.0).abs() < 4.0);
     assert!(corners.len() == 4 && corners.iter().all(|corner| at_corner(corner.pixel)));
-    assert!(detect(&picture(|at| at, |_, _| 90.0), 1, 16).is_empty() && Template::new(&[[90; SIDE]; SIDE]).is_none());
+    assert!(detect(&picture(|at| at, |_, _| 90.0), 1, 16).is_empty() && Aligner::new(&[[90; SIDE]; SIDE]).is_none());
 }

@@ -19,11 +19,11 @@ pub struct Inertial {
     /// Over this long, a consumer IMU held at both ends stays within millimetres.
     pub longest_bridge_s: f64,
     /// A gyro that leaves this share of the turning unexplained has wrong axes, units or stamps.
-    pub most_unexplained: f64,
+    pub max_unexplained: f64,
     /// Slower turning says nothing about the gyro, in rad/s.
-    pub least_turning: f64,
+    pub min_turning: f64,
     /// Gentler motion says nothing about scale, in m/s².
-    pub least_acceleration: f64,
+    pub min_acceleration: f64,
     /// The noise that smoothing starts from, in multiples of the quietest; and how often the quietest may be doubled.
     pub first_noise: f64,
     pub noise_doublings: i32,
@@ -52,9 +52,9 @@ pub const INERTIAL: Inertial = Inertial {
     widest_offset_s: 1.0,
     known_offset_s: 1e-3,
     longest_bridge_s: 1.5,
-    most_unexplained: 0.4,
-    least_turning: 0.1,
-    least_acceleration: 0.15,
+    max_unexplained: 0.4,
+    min_turning: 0.1,
+    min_acceleration: 0.15,
     first_noise: 8.0,
     noise_doublings: 12,
     loss_scale: 5.0,

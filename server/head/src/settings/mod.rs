@@ -10,4 +10,4 @@ pub use checking::{AUDIT, CALIBRATION, DOUBT};
 pub use inertial::{COMPARING, INERTIAL};
 pub use pictures::{MATCHING, PATCHES, SEARCH};
 pub use solving::SOLVING;
-pub use tracking::{FITTING, FOLLOWING, KEYFRAMES, RECALL};
+pub use tracking::{FITTING, FOLLOWING, KEYFRAMES, RELOCALISATION};

@@ -14,14 +14,14 @@ pub struct Patches {
     /// Enough for the next finer patch to take over.
     pub roughly_settled_px: f32,
     /// What interpolation and a surface that is not quite flat leave, however sharp the corner.
-    pub least_sigma_px: f32,
-    pub least_correlation: f32,
+    pub min_sigma_px: f32,
+    pub min_correlation: f32,
     pub usual_correlation: f32,
     /// A finest patch that correlates this well is taken without trying the next.
     pub clear_correlation: f32,
     /// The most that exposure may change a patch's contrast, either way.
     pub largest_gain: f32,
-    pub least_noise_grey: f32,
+    pub min_noise_grey: f32,
     /// Compression and interpolation make this many neighbouring pixels err together.
     pub pixels_a_sample: f32,
     /// Corners are taken to be no fainter than at this share of the usual grey; beyond it noise passes for them.
@@ -40,12 +40,12 @@ pub const PATCHES: Patches = Patches {
     longest_slide_px: 5.0,
     settled_px: 0.04,
     roughly_settled_px: 0.25,
-    least_sigma_px: 0.015,
-    least_correlation: 0.8,
+    min_sigma_px: 0.015,
+    min_correlation: 0.8,
     clear_correlation: 0.95,
     usual_correlation: 0.97,
     largest_gain: 3.0,
-    least_noise_grey: 1.5,
+    min_noise_grey: 1.5,
     pixels_a_sample: 5.0,
     min_grey_share: 0.3,
     min_contrast_grey: 1.0,
@@ -54,9 +54,9 @@ pub const PATCHES: Patches = Patches {
 
 pub struct Search {
     /// 1.25 is a square squeezed to half its width.
-    pub most_distortion: f32,
+    pub max_distortion: f32,
     /// A patch that shrinks further holds detail that the picture cannot show.
-    pub least_scale: f32,
+    pub min_scale: f32,
     /// Doubt in a landmark's position, from its range, that the finest patch can take up alone.
     pub sure_within_px: f64,
     /// Doubt beyond which the epipolar curve is scanned.
@@ -65,13 +65,13 @@ pub struct Search {
     /// In the scanning patch's pixels; under the width of a peak of correlation.
     pub scan_step_px: f32,
     pub longest_scan: usize,
-    pub least_peak: f32,
+    pub min_peak: f32,
     pub peaks: usize,
     /// A match is ambiguous, as on tiles, if another misfits less than this many times as much.
     pub rival_misfit: f32,
     /// What is nearer than this to a worn camera is nearly always the wearer.
     pub nearest_m: f64,
-    /// How negative a far point's nearness may be made by a slightly turned camera, in 1/m.
+    /// How negative a far point's inverse depth may be made by a slightly turned camera, in 1/m.
     pub beyond_infinity: f64,
     /// Beyond this, parallax no longer matters.
     pub farthest_m: f64,
@@ -80,14 +80,14 @@ pub struct Search {
 }
 
 pub const SEARCH: Search = Search {
-    most_distortion: 1.25,
-    least_scale: 0.65,
+    max_distortion: 1.25,
+    min_scale: 0.65,
     sure_within_px: 0.7,
     scanned_beyond_px: 3.0,
     scanned_sigmas: 3.0,
     scan_step_px: 1.5,
     longest_scan: 200,
-    least_peak: 0.5,
+    min_peak: 0.5,
     peaks: 3,
     rival_misfit: 2.0,
     nearest_m: 0.3,
@@ -101,26 +101,26 @@ pub struct Matching {
     pub cells: usize,
     /// A descriptor's samples lie this far apart, so that it spans 5.5° through any lens sharp enough.
     pub sample_rad: f64,
-    pub least_sample_px: f64,
+    pub min_sample_px: f64,
     /// Of 256.
-    pub most_bits: u32,
+    pub max_bits: u32,
     /// Lowe's test against the second best.
     pub ratio: f64,
     /// How far a corner may lie from where another view found it, in pixels of the finest level.
     pub sigma_px: f32,
-    pub most_ties: usize,
-    pub draws: usize,
-    pub least_agreeing: usize,
+    pub max_correspondences: usize,
+    pub ransac_iterations: usize,
+    pub min_inliers: usize,
 }
 
 pub const MATCHING: Matching = Matching {
     cells: 5000,
     sample_rad: 0.006,
-    least_sample_px: 1.7,
-    most_bits: 64,
+    min_sample_px: 1.7,
+    max_bits: 64,
     ratio: 0.85,
     sigma_px: 2.0,
-    most_ties: 600,
-    draws: 1000,
-    least_agreeing: 8,
+    max_correspondences: 600,
+    ransac_iterations: 1000,
+    min_inliers: 8,
 };

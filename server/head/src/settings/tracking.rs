@@ -1,23 +1,23 @@
 //! Following the head and building the map.
 
-/// Misses are in standard deviations, after scaling by the noise that is measured.
+/// Residuals are in standard deviations, after scaling by the noise that is measured.
 pub struct Fitting {
     pub loss_scale: f64,
-    /// A sighting that misses by more is wrong, or of something that moved.
+    /// An observation with a larger residual is wrong, or of something that moved.
     pub gate: f64,
     /// A rolling shutter or a poor calibration raises the noise; beyond this factor nothing is being tracked.
-    pub most_noise: f64,
+    pub max_noise: f64,
     /// With this share of the weight in close agreement, no other pose is tried.
     pub clear_majority: f64,
-    pub draws: usize,
+    pub ransac_iterations: usize,
     pub first_drawn_among: usize,
     /// The mean and standard deviation, in 1/m, of a point that nothing else is known of.
-    pub nearness_prior: [f64; 2],
+    pub inverse_depth_prior: [f64; 2],
     /// The tangent of a usual tilt of a surface from facing the camera.
     pub tilt_prior: f32,
     /// A track is taken to be usual with the weight of this many residuals.
     pub track_prior: f64,
-    pub most_trust: f64,
+    pub max_trust: f64,
     /// A keyframe that turns this fast counts half: blur and every error of timing grow with speed.
     pub hurried_rad_s: f64,
 }
@@ -25,14 +25,14 @@ pub struct Fitting {
 pub const FITTING: Fitting = Fitting {
     loss_scale: 2.5,
     gate: 5.0,
-    most_noise: 15.0,
+    max_noise: 15.0,
     clear_majority: 0.8,
-    draws: 16,
+    ransac_iterations: 16,
     first_drawn_among: 30,
-    nearness_prior: [0.5, 1.0],
+    inverse_depth_prior: [0.5, 1.0],
     tilt_prior: 1.5,
     track_prior: 6.0,
-    most_trust: 1.5,
+    max_trust: 1.5,
     hurried_rad_s: 0.5,
 };
 
@@ -44,8 +44,8 @@ pub struct Following {
     pub scouts: usize,
     /// With this share of the weight found where one pose puts it, no wider search is made.
     pub sure_share: f64,
-    pub least_share: f64,
-    pub least_sightings: usize,
+    pub min_share: f64,
+    pub min_observations: usize,
     /// A point's vote grows with the square of its range up to here, which cancels a near point's hold on the
     /// position: people, and what they hold, are nearer than the room.
     pub full_vote_m: f64,
@@ -63,8 +63,8 @@ pub const FOLLOWING: Following = Following {
     patches_a_frame: [100, 400],
     scouts: 32,
     sure_share: 0.5,
-    least_share: 0.15,
-    least_sightings: 12,
+    min_share: 0.15,
+    min_observations: 12,
     full_vote_m: 2.0,
     unconfirmed_vote: 0.3,
     coasting_s: 0.25,
@@ -73,7 +73,7 @@ pub const FOLLOWING: Following = Following {
 };
 
 pub struct Keyframes {
-    pub least_interval_s: f64,
+    pub min_interval_s: f64,
     /// Even a still head gets one this often, to take in what has changed around it.
     pub longest_interval_s: f64,
     /// Rotation since the last keyframe that proposes another.
@@ -83,20 +83,20 @@ pub struct Keyframes {
     /// Travel that proposes a keyframe, as a share of the scene's median range.
     pub parallax: f64,
     /// A proposal is turned down if the picture has changed by less than this angle.
-    pub least_change_rad: f64,
+    pub min_change_rad: f64,
     /// With less of the last keyframe still followed, another is made at once.
-    pub least_coverage: f64,
+    pub min_coverage: f64,
     /// New landmarks are spread over about this many cells of a picture.
     pub cells: usize,
     /// Patches that overlap only repeat one another's errors.
-    pub least_cell_px: usize,
+    pub min_cell_px: usize,
     pub landmarks_a_cell: u8,
     /// Corners tried as new landmarks in one camera, once the map is under way.
     pub seeds: usize,
     /// Something that stays put this long is taken to be part of the room.
     pub probation_s: f64,
-    /// A landmark whose nearness is less sure, in 1/m, cannot be predicted between keyframes.
-    pub known_nearness: f64,
+    /// A landmark whose inverse depth is less sure, in 1/m, cannot be predicted between keyframes.
+    pub known_inverse_depth: f64,
     /// The latest keyframes, which are adjusted when one is added.
     pub window: usize,
     /// The numbers of keyframes at which the cameras' mountings are reviewed on the way.
@@ -104,7 +104,7 @@ pub struct Keyframes {
     /// Earlier keyframes from nearby, whose landmarks are looked for again.
     pub neighbours: usize,
     /// Landmarks seen by two cameras at once that give a segment its scale.
-    pub least_stereo: usize,
+    pub min_stereo: usize,
     /// Without scale, a head can be followed only while it stays within this.
     pub unscaled_travel_m: f64,
     /// A segment that is shorter, and joins no other, is dropped.
@@ -116,30 +116,30 @@ pub struct Keyframes {
 }
 
 pub const KEYFRAMES: Keyframes = Keyframes {
-    least_interval_s: 0.09,
+    min_interval_s: 0.09,
     longest_interval_s: 0.5,
     turn_rad: 0.2,
     shake: 0.5,
     parallax: 0.025,
-    least_change_rad: 0.025,
-    least_coverage: 0.6,
+    min_change_rad: 0.025,
+    min_coverage: 0.6,
     cells: 1500,
-    least_cell_px: 28,
+    min_cell_px: 28,
     landmarks_a_cell: 2,
     seeds: 100,
     probation_s: 0.2,
-    known_nearness: 0.1,
+    known_inverse_depth: 0.1,
     window: 5,
     reviews: [1, 2, 4, 16],
     neighbours: 6,
-    least_stereo: 12,
+    min_stereo: 12,
     unscaled_travel_m: 0.01,
     shortest_segment_s: 0.5,
     neighbour_gap: 2,
     max_halvings: 3,
 };
 
-pub struct Recall {
+pub struct Relocalisation {
     /// Keyframes whose landmarks one attempt considers, and the length of the stretch that they are picked from.
     pub keyframes: usize,
     pub stretch: usize,
@@ -149,8 +149,8 @@ pub struct Recall {
     pub eager: usize,
     pub interval_s: f64,
     /// Patches that must be found, to a fraction of a pixel, before two stretches are held to be one place.
-    pub least_sightings: usize,
-    pub least_share: f64,
+    pub min_observations: usize,
+    pub min_share: f64,
     /// Old keyframes this near, plus the drift, may close a loop.
     pub nearby_m: f64,
     /// The most drift that is believed, as a share of the path; more means that furniture was moved.
@@ -159,14 +159,14 @@ pub struct Recall {
     pub slight_m: f64,
 }
 
-pub const RECALL: Recall = Recall {
+pub const RELOCALISATION: Relocalisation = Relocalisation {
     keyframes: 6,
     stretch: 18,
     linked_share: 0.1,
     eager: 4,
     interval_s: 0.75,
-    least_sightings: 25,
-    least_share: 0.25,
+    min_observations: 25,
+    min_share: 0.25,
     nearby_m: 1.5,
     drift: 0.03,
     slight_m: 0.005,

@@ -5,8 +5,8 @@ use rayon::prelude::*;
 use shared::pose::Pose;
 use vision::image::RigFrame;
 
-use crate::locate::{Located, Locator, Tie};
-use crate::map::{Landmark, Map, Sighting, Viewpoint};
+use crate::locate::{Correspondence, Located, Locator};
+use crate::map::{Landmark, Map, Observation, Viewpoint};
 use crate::search::{Reach, View};
 use crate::settings::FOLLOWING;
 
@@ -18,8 +18,8 @@ pub struct Target {
 }
 
 impl Target {
-    pub fn of(sighting: &Sighting) -> Self {
-        Self { landmark: sighting.landmark, camera: sighting.camera }
+    pub fn of(observation: &Observation) -> Self {
+        Self { landmark: observation.landmark, camera: observation.camera }
     }
 
     /// In an order of which any stretch is spread over all cameras and the whole view.
@@ -33,7 +33,7 @@ impl Target {
 pub struct Fix {
     pub world_from_head: Pose,
     /// Those that agree with the pose.
-    pub sightings: Vec<Sighting>,
+    pub observations: Vec<Observation>,
     /// The landmarks of those that do not.
     pub displaced: Vec<u32>,
     /// Their share of the votes of all that was looked for.
@@ -49,14 +49,16 @@ impl Fix {
     }
 
     pub fn better(a: Option<Self>, b: Option<Self>) -> Option<Self> {
-        a.into_iter().chain(b).reduce(|a, b| if b.votes * b.share > FOLLOWING.clear_lead * a.votes * a.share { b } else { a })
+        a.into_iter()
+            .chain(b)
+            .reduce(|a, b| if b.votes * b.share > FOLLOWING.clear_lead * a.votes * a.share { b } else { a })
     }
 }
 
 /// How much a landmark counts towards a pose while movers are still among the landmarks.
 pub fn vote(landmark: &Landmark) -> f64 {
     let standing = if landmark.confirmed { 1.0 } else { FOLLOWING.unconfirmed_vote };
-    standing / (landmark.shape.place.nearness * FOLLOWING.full_vote_m).max(1.0).powi(2)
+    standing / (landmark.shape.place.inverse_depth * FOLLOWING.full_vote_m).max(1.0).powi(2)
 }
 
 /// Looks for `count` of `targets` ever further from each guess, until enough of them agree on a pose.
@@ -64,13 +66,14 @@ pub fn follow(map: &Map, frame: &RigFrame, targets: &[Target], guesses: &[Pose],
     let mut best = None;
     let attempts = [(0, FOLLOWING.scouts), (2, FOLLOWING.scouts), (3, count)].into_iter();
     for ((reach, scouts), guess) in attempts.flat_map(|attempt| guesses.iter().map(move |guess| (attempt, guess))) {
-        let mut attempt = Attempt { map, frame, targets, ties: Vec::new(), looked_for: 0.0, taken: 0 };
-        let promising = |fix: &Fix| fix.is_sure() || reach > 0 && fix.sightings.len() >= FOLLOWING.least_sightings / 2;
+        let mut attempt = Attempt { map, frame, targets, correspondences: Vec::new(), looked_for: 0.0, taken: 0 };
+        let promising =
+            |fix: &Fix| fix.is_sure() || reach > 0 && fix.observations.len() >= FOLLOWING.min_observations / 2;
         let scouted = attempt.extend(guess, reach, scouts).filter(promising);
         let fix = scouted.and_then(|scouted| attempt.extend(&scouted.world_from_head, 0, count.saturating_sub(scouts)));
         best = Fix::better(
             best,
-            fix.filter(|fix| fix.share >= FOLLOWING.least_share && fix.sightings.len() >= FOLLOWING.least_sightings),
+            fix.filter(|fix| fix.share >= FOLLOWING.min_share && fix.observations.len() >= FOLLOWING.min_observations),
         );
         if best.as_ref().is_some_and(Fix::is_sure) {
             break;
@@ -83,7 +86,7 @@ struct Attempt<'a> {
     map: &'a Map,
     frame: &'a RigFrame,
     targets: &'a [Target],
-    ties: Vec<Tie>,
+    correspondences: Vec<Correspondence>,
     /// In votes.
     looked_for: f64,
     taken: usize,
@@ -98,28 +101,33 @@ impl Attempt<'_> {
             self.taken += 1;
             let (view, landmark) = (views[usize::from(target.camera)].as_ref()?, map.landmark(target.landmark));
             view.pixel(&landmark.shape.place)?;
-            Some((target.landmark, view, landmark, landmark.look.as_ref()?))
+            Some((target.landmark, view, landmark, landmark.template.as_ref()?))
         });
         let chosen: Vec<_> = in_view.take(count).collect();
         self.looked_for += chosen.iter().map(|(_, _, landmark, _)| vote(landmark)).sum::<f64>();
-        self.ties.par_extend(chosen.par_iter().with_min_len(FOLLOWING.scouts * 2).filter_map(
-            |&(id, view, landmark, look)| {
-                let sighting = view.sighting(id, &view.find(&landmark.shape, look, reach)?)?;
-                Some(Tie::new(sighting, &landmark.shape, &viewpoints, vote(landmark)))
+        self.correspondences.par_extend(chosen.par_iter().with_min_len(FOLLOWING.scouts * 2).filter_map(
+            |&(id, view, landmark, template)| {
+                let observation = view.observation(id, &view.find(&landmark.shape, template, reach)?)?;
+                Some(Correspondence::new(observation, &landmark.shape, &viewpoints, vote(landmark)))
             },
         ));
-        (self.ties.len() > 3).then(|| self.fix(&Locator { rig, ties: &self.ties }.locate(guess)))
+        (self.correspondences.len() > 3)
+            .then(|| self.fix(&Locator { rig, correspondences: &self.correspondences }.locate(guess)))
     }
 
     fn fix(&self, located: &Located) -> Fix {
         let those = |agreeing: bool| {
-            self.ties.iter().zip(&located.agrees).filter(move |(_, agrees)| **agrees == agreeing).map(|(tie, _)| tie)
+            self.correspondences
+                .iter()
+                .zip(&located.agrees)
+                .filter(move |(_, agrees)| **agrees == agreeing)
+                .map(|(correspondence, _)| correspondence)
         };
-        let votes: f64 = those(true).map(|tie| tie.weight).sum();
+        let votes: f64 = those(true).map(|correspondence| correspondence.weight).sum();
         Fix {
             world_from_head: located.world_from_head,
-            sightings: those(true).map(|tie| tie.sighting).collect(),
-            displaced: those(false).map(|tie| tie.sighting.landmark).collect(),
+            observations: those(true).map(|correspondence| correspondence.observation).collect(),
+            displaced: those(false).map(|correspondence| correspondence.observation.landmark).collect(),
             share: votes / self.looked_for,
             taken: self.taken,
             votes,

@@ -8,11 +8,11 @@ use vision::statistics::median;
 use super::follow::{Target, vote};
 use super::policy::Policy;
 use super::seed::{Cells, seed};
-use super::{Segment, Tracker, recall};
+use super::{Segment, Tracker, relocalisation};
 use crate::bundle::{Bundle, Scope};
 use crate::calibration::mounts;
-use crate::locate::{Locator, Tie};
-use crate::map::{Keyframe, Map, Shape, Sighting, Viewpoint};
+use crate::locate::{Correspondence, Locator};
+use crate::map::{Keyframe, Map, Observation, Shape, Viewpoint};
 use crate::pairs::straighten;
 use crate::record::Tracked;
 use crate::search::View;
@@ -22,7 +22,7 @@ use crate::settings::{FOLLOWING, KEYFRAMES, SOLVING};
 struct Survey {
     landmark: u32,
     shape: Shape,
-    sightings: Vec<Sighting>,
+    observations: Vec<Observation>,
 }
 
 impl Tracker {
@@ -39,14 +39,16 @@ impl Tracker {
         }
         self.map.keyframes.push(Keyframe::new(frame, *pose, self.motion.turning_rad_s.norm(), id));
         seed(&mut self.map, frame, usize::MAX);
-        if self.map.landmarks.len() - first_landmark < 2 * FOLLOWING.least_sightings {
+        if self.map.landmarks.len() - first_landmark < 2 * FOLLOWING.min_observations {
             self.map.keyframes.pop();
             self.map.landmarks.truncate(first_landmark);
             return None;
         }
         if let Some(unscaled) = self.segment.filter(|left| left.unscaled_at.is_some()) {
             let abandoned = self.map.landmarks[..first_landmark].iter_mut().rev();
-            abandoned.take_while(|old| old.anchor as usize >= unscaled.first_keyframe).for_each(|old| old.look = None);
+            abandoned
+                .take_while(|old| old.anchor as usize >= unscaled.first_keyframe)
+                .for_each(|old| old.template = None);
         }
         self.segment = Some(Segment {
             id,
@@ -62,15 +64,16 @@ impl Tracker {
         let segment = self.segment?.id;
         let surveys = survey(&self.map, frame, pose, &self.map.seen_by(self.map.neighbours(pose, segment)));
         let viewpoints = Viewpoint::of_rig(&self.map.rig, pose);
-        let ties = surveys.iter().flat_map(|survey| {
+        let correspondences = surveys.iter().flat_map(|survey| {
             let (landmark, viewpoints) = (self.map.landmark(survey.landmark), &viewpoints);
             survey
-                .sightings
+                .observations
                 .iter()
-                .map(move |&sighting| Tie::new(sighting, &landmark.shape, viewpoints, vote(landmark)))
+                .map(move |&observation| Correspondence::new(observation, &landmark.shape, viewpoints, vote(landmark)))
         });
-        let located = Locator { rig: &self.map.rig, ties: &ties.collect::<Vec<_>>() }.settle(pose);
-        if located.agrees.iter().filter(|&&agrees| agrees).count() < FOLLOWING.least_sightings {
+        let located =
+            Locator { rig: &self.map.rig, correspondences: &correspondences.collect::<Vec<_>>() }.settle(pose);
+        if located.agrees.iter().filter(|&&agrees| agrees).count() < FOLLOWING.min_observations {
             return None;
         }
         self.map.keyframes.push(Keyframe::new(
@@ -81,10 +84,10 @@ impl Tracker {
         ));
         let mut agrees = located.agrees.into_iter();
         for mut survey in surveys {
-            let found = survey.sightings.len();
-            survey.sightings.retain(|_| agrees.next() == Some(true));
+            let found = survey.observations.len();
+            survey.observations.retain(|_| agrees.next() == Some(true));
             if found > 0 {
-                self.map.landmarks[survey.landmark as usize].displaced = 2 * survey.sightings.len() < found;
+                self.map.landmarks[survey.landmark as usize].displaced = 2 * survey.observations.len() < found;
             }
             take_in(&mut self.map, survey, frame.stamp_ns);
         }
@@ -98,7 +101,7 @@ impl Tracker {
         let Some(segment) = &mut self.segment else { return };
         segment.unscaled_at.take_if(|_| self.map.keyframes.last().is_some_and(Keyframe::has_scale));
         if segment.unscaled_at.is_none() {
-            recall::reconnect(&mut self.map, frame, &mut segment.attempts);
+            relocalisation::reconnect(&mut self.map, frame, &mut segment.attempts);
         }
     }
 
@@ -111,20 +114,24 @@ impl Tracker {
         }
         let keyframes = ((newest + 1).saturating_sub(KEYFRAMES.window).max(first + 1)..=newest).collect();
         let landmarks = self.map.seen_by(newest.saturating_sub(1).max(first)..=newest);
-        let mut bundle =
-            Bundle::new(&self.map, Scope { keyframes, landmarks, cameras: Vec::new(), fixed_sightings: SOLVING.window_fixed_observations });
+        let mut bundle = Bundle::new(
+            &self.map,
+            Scope { keyframes, landmarks, cameras: Vec::new(), fixed_observations: SOLVING.window_fixed_observations },
+        );
         bundle.adjust(SOLVING.window_iterations);
         bundle.apply(&mut self.map);
         self.map.prune(bundle.noise);
 
         let (map, keyframe) = (&self.map, &self.map.keyframes[newest]);
-        let alive = || keyframe.sightings.iter().filter(|sighting| map.landmark(sighting.landmark).look.is_some());
-        let known = |sighting: &&Sighting| map.landmark(sighting.landmark).has_range();
+        let alive =
+            || keyframe.observations.iter().filter(|observation| map.landmark(observation.landmark).template.is_some());
+        let known = |observation: &&Observation| map.landmark(observation.landmark).has_range();
         let plenty = alive().filter(known).count() >= FOLLOWING.patches_a_frame[0] / 2;
-        self.followed = Target::shuffled(alive().filter(|sighting| !plenty || known(sighting)).map(Target::of));
-        let nearness = median(self.followed.iter().map(|target| map.landmark(target.landmark).shape.place.nearness));
-        self.policy = Policy::new(frame.stamp_ns, self.followed.len(), nearness.unwrap_or(0.0));
-        Tracked { keyframe: newest, keyframe_from_head: Pose::identity(), sightings: None }
+        self.followed = Target::shuffled(alive().filter(|observation| !plenty || known(observation)).map(Target::of));
+        let inverse_depth =
+            median(self.followed.iter().map(|target| map.landmark(target.landmark).shape.place.inverse_depth));
+        self.policy = Policy::new(frame.stamp_ns, self.followed.len(), inverse_depth.unwrap_or(0.0));
+        Tracked { keyframe: newest, keyframe_from_head: Pose::identity(), observations: None }
     }
 }
 
@@ -133,37 +140,38 @@ fn survey(map: &Map, frame: &RigFrame, pose: &Pose, candidates: &[u32]) -> Vec<S
     let (views, now) = (View::all(&map.rig, frame, pose), map.keyframes.len());
     let mut cells: Vec<Cells> = map.rig.cameras.iter().map(|camera| Cells::new(camera, 1)).collect();
     let mut candidates: Vec<_> = candidates.iter().map(|&id| (id, map.landmark(id))).collect();
-    // What was hidden at the last few looks is tried ever more rarely.
-    candidates
-        .retain(|(id, landmark)| (now + *id as usize).is_multiple_of(1 << landmark.misses.saturating_sub(1).min(KEYFRAMES.max_halvings)));
-    candidates.sort_by_key(|(_, landmark)| (landmark.misses > 1, std::cmp::Reverse(landmark.seen.len())));
+    // What was hidden at the last few searches is tried ever more rarely.
+    candidates.retain(|(id, landmark)| {
+        (now + *id as usize).is_multiple_of(1 << landmark.failed_searches.saturating_sub(1).min(KEYFRAMES.max_halvings))
+    });
+    candidates.sort_by_key(|(_, landmark)| (landmark.failed_searches > 1, std::cmp::Reverse(landmark.seen.len())));
     let wanted = candidates.into_iter().filter_map(|(id, landmark)| {
-        let look = landmark.look.as_ref()?;
+        let template = landmark.template.as_ref()?;
         let has_room =
             |view: &&View| view.pixel(&landmark.shape.place).is_some_and(|pixel| cells[view.index].admit(&pixel));
         let views: Vec<&View> = views.iter().flatten().filter(has_room).collect();
-        (!views.is_empty()).then_some((id, landmark, look, views))
+        (!views.is_empty()).then_some((id, landmark, template, views))
     });
-    let surveys = wanted.collect::<Vec<_>>().into_par_iter().map(|(id, landmark, look, views)| {
+    let surveys = wanted.collect::<Vec<_>>().into_par_iter().map(|(id, landmark, template, views)| {
         let (mut shape, reach) = (landmark.shape, usize::from(landmark.last_keyframe() + KEYFRAMES.window < now));
-        let sightings =
-            views.iter().filter_map(|view| view.sighting(id, &view.survey(&mut shape, look, reach)?)).collect();
-        Survey { landmark: id, shape, sightings }
+        let observations =
+            views.iter().filter_map(|view| view.observation(id, &view.survey(&mut shape, template, reach)?)).collect();
+        Survey { landmark: id, shape, observations }
     });
     surveys.collect()
 }
 
 fn take_in(map: &mut Map, survey: Survey, stamp_ns: i64) {
     let landmark = &mut map.landmarks[survey.landmark as usize];
-    if survey.sightings.is_empty() {
-        landmark.misses = landmark.misses.saturating_add(1);
+    if survey.observations.is_empty() {
+        landmark.failed_searches = landmark.failed_searches.saturating_add(1);
         if !landmark.confirmed {
-            landmark.look = None;
+            landmark.template = None;
         }
         return;
     }
     let age_s = (stamp_ns - map.keyframes[landmark.anchor as usize].stamp_ns) as f64 / 1e9;
     landmark.confirmed |= age_s >= KEYFRAMES.probation_s;
-    (landmark.shape, landmark.misses) = (survey.shape, 0);
-    survey.sightings.into_iter().for_each(|sighting| map.record(sighting));
+    (landmark.shape, landmark.failed_searches) = (survey.shape, 0);
+    survey.observations.into_iter().for_each(|observation| map.record(observation));
 }

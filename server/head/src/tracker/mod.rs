@@ -4,7 +4,7 @@ mod follow;
 mod keyframe;
 mod motion;
 mod policy;
-mod recall;
+mod relocalisation;
 mod seed;
 #[cfg(test)]
 mod tests;
@@ -49,7 +49,7 @@ pub struct Tracker {
 struct Segment {
     id: u16,
     first_keyframe: usize,
-    attempts: recall::Attempts,
+    attempts: relocalisation::Attempts,
     /// Where it began, for as long as no two cameras have shared a view to give it scale.
     unscaled_at: Option<Vector3<f64>>,
 }
@@ -104,14 +104,14 @@ impl Tracker {
         let segment = self.segment?;
         let last_posed = self.records.iter().rfind(|record| record.tracked.is_some())?;
         let interval_s = (frame.stamp_ns - last_posed.stamp_ns) as f64 / 1e9;
-        let [least, most] = FOLLOWING.patches_a_frame;
-        let count = ((FOLLOWING.patches_per_s * interval_s) as usize).clamp(least, most);
+        let [min, max] = FOLLOWING.patches_a_frame;
+        let count = ((FOLLOWING.patches_per_s * interval_s) as usize).clamp(min, max);
         let mut fix = follow(&self.map, frame, &self.followed, guesses, count);
         // After a gap, a weak fix may have locked on to the wrong tile of a pattern.
         if fix.as_ref().is_none_or(|fix| !fix.is_sure() && interval_s > FOLLOWING.coasting_s) {
             let near = self.map.seen_by(self.map.neighbours(&guesses[0], segment.id));
-            let recalled = recall::Query::new(frame).locate(&self.map, &near);
-            fix = Fix::better(fix, recalled);
+            let relocalised = relocalisation::Query::new(frame).locate(&self.map, &near);
+            fix = Fix::better(fix, relocalised);
         }
         let strayed = |fix: &Fix, start: Vector3<f64>| {
             (fix.world_from_head.translation.vector - start).norm() > KEYFRAMES.unscaled_travel_m
@@ -124,12 +124,12 @@ impl Tracker {
         fix.displaced.iter().for_each(|&id| self.map.landmarks[id as usize].displaced = true);
         self.followed.drain(..fix.taken);
         if fix.taken > 0 {
-            self.followed.extend(fix.sightings.iter().map(Target::of));
+            self.followed.extend(fix.observations.iter().map(Target::of));
         }
         let keyframe = self.map.keyframes.len() - 1;
         let keyframe_from_head = self.map.keyframes[keyframe].world_from_head.inv_mul(&fix.world_from_head);
         let wanted = self.policy.wants_keyframe(frame.stamp_ns, &keyframe_from_head, shake, &fix, self.followed.len());
         let promoted = if wanted { self.add_keyframe(frame, &fix.world_from_head) } else { None };
-        promoted.unwrap_or(Tracked { keyframe, keyframe_from_head, sightings: Some(fix.sightings.into()) })
+        promoted.unwrap_or(Tracked { keyframe, keyframe_from_head, observations: Some(fix.observations.into()) })
     }
 }

@@ -7,7 +7,6 @@ use shared::rig::Rig;
 use crate::inertial::{Imu, levelling, up_by_mounting};
 use crate::settings::FOLLOWING;
 
-
 #[derive(Default)]
 pub struct Motion {
     last: Option<(i64, Pose)>,
@@ -34,8 +33,10 @@ impl Motion {
         };
         let steady = turned(exp(&(self.turning_rad_s * coasted_s)));
         match imu.between(imu.time_s(last_ns), imu.time_s(stamp_ns), &self.gyro_bias_rad_s) {
-            Some(felt) if self.gyro_lag_rad <= 0.0 || interval_s > coasted_s => vec![turned(felt.rotation), steady],
-            Some(felt) => vec![steady, turned(felt.rotation)],
+            Some(preintegrated) if self.gyro_lag_rad <= 0.0 || interval_s > coasted_s => {
+                vec![turned(preintegrated.rotation), steady]
+            }
+            Some(preintegrated) => vec![steady, turned(preintegrated.rotation)],
             None => vec![steady],
         }
     }
@@ -44,17 +45,17 @@ impl Motion {
     pub fn learn(&mut self, imu: &Imu, stamp_ns: i64, pose: &Pose) -> f64 {
         let Some((last_ns, last)) = self.last.filter(|(last_ns, _)| *last_ns < stamp_ns) else { return 0.0 };
         let (interval_s, turn) = ((stamp_ns - last_ns) as f64 / 1e9, last.rotation.inverse() * pose.rotation);
-        let steady_miss = (log(&turn) - self.turning_rad_s * interval_s).norm();
+        let steady_residual = (log(&turn) - self.turning_rad_s * interval_s).norm();
         self.velocity_m_s = (pose.translation.vector - last.translation.vector) / interval_s;
         self.turning_rad_s = log(&turn) / interval_s;
-        let Some(felt) = imu.between(imu.time_s(last_ns), imu.time_s(stamp_ns), &self.gyro_bias_rad_s) else {
+        let Some(preintegrated) = imu.between(imu.time_s(last_ns), imu.time_s(stamp_ns), &self.gyro_bias_rad_s) else {
             return 0.0;
         };
         self.learnt_s = (self.learnt_s + interval_s).min(FOLLOWING.memory_s).max(interval_s);
-        let excess = log(&(turn.inverse() * felt.rotation));
+        let excess = log(&(turn.inverse() * preintegrated.rotation));
         self.gyro_bias_rad_s += excess / self.learnt_s;
-        self.gyro_lag_rad += (excess.norm() - steady_miss - self.gyro_lag_rad) * interval_s / self.learnt_s;
-        felt.shake
+        self.gyro_lag_rad += (excess.norm() - steady_residual - self.gyro_lag_rad) * interval_s / self.learnt_s;
+        preintegrated.shake
     }
 
     /// Predicts from `pose` from now on. Adjusting the map moves the head without its having any speed.

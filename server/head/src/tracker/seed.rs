@@ -6,8 +6,8 @@ use shared::lens::Pixel;
 use shared::rig::Camera;
 use vision::image::RigFrame;
 
-use crate::map::{Landmark, Look, Map, Place, SCALES, Shape, Sighting};
-use crate::patch::{Descriptor, Footprint, NODES, Template, detect, finest_level};
+use crate::map::{Landmark, Map, Observation, PatchTemplate, Place, SCALES, Shape};
+use crate::patch::{Aligner, Descriptor, Footprint, NODES, detect, finest_level};
 use crate::search::View;
 use crate::settings::{FITTING, KEYFRAMES};
 
@@ -47,11 +47,11 @@ impl Cells {
 }
 
 fn cell_px(camera: &Camera) -> usize {
-    (camera.size_px[0] as usize * camera.size_px[1] as usize / KEYFRAMES.cells).isqrt().max(KEYFRAMES.least_cell_px)
+    (camera.size_px[0] as usize * camera.size_px[1] as usize / KEYFRAMES.cells).isqrt().max(KEYFRAMES.min_cell_px)
 }
 
-/// Tries up to `most` corners of each camera as landmarks of the newest keyframe.
-pub fn seed(map: &mut Map, frame: &RigFrame, most: usize) {
+/// Tries up to `max` corners of each camera as landmarks of the newest keyframe.
+pub fn seed(map: &mut Map, frame: &RigFrame, max: usize) {
     let (rig, anchor) = (map.rig.clone(), map.keyframes.len() - 1);
     let views: Vec<View> =
         View::all(&rig, frame, &map.keyframes[anchor].world_from_head).into_iter().flatten().collect();
@@ -60,25 +60,27 @@ pub fn seed(map: &mut Map, frame: &RigFrame, most: usize) {
     turns.rotate_left(anchor % views.len().max(1));
     for (view, mut corners) in turns {
         let mut cells = Cells::new(view.camera, 2);
-        let known =
-            map.keyframes[anchor].sightings.iter().filter(|sighting| usize::from(sighting.camera) == view.index);
-        for pixel in known.filter_map(|sighting| view.pixel(&map.landmark(sighting.landmark).shape.place)) {
+        let known = map.keyframes[anchor]
+            .observations
+            .iter()
+            .filter(|observation| usize::from(observation.camera) == view.index);
+        for pixel in known.filter_map(|observation| view.pixel(&map.landmark(observation.landmark).shape.place)) {
             cells.admit(&pixel);
         }
         corners.sort_by(|a, b| b.strength.total_cmp(&a.strength));
         corners.retain(|corner| cells.admit_alone(&corner.pixel));
-        corners.truncate(most);
+        corners.truncate(max);
         let sprouted = corners.par_iter().filter_map(|corner| sprout(view, &views, &corner.pixel, anchor as u32));
-        for (landmark, sightings) in sprouted.collect::<Vec<_>>() {
+        for (landmark, observations) in sprouted.collect::<Vec<_>>() {
             let id = map.landmarks.len() as u32;
             map.landmarks.push(landmark);
-            sightings.into_iter().for_each(|sighting| map.record(Sighting { landmark: id, ..sighting }));
+            observations.into_iter().for_each(|observation| map.record(Observation { landmark: id, ..observation }));
         }
     }
 }
 
 /// The landmark at a corner. If no other camera finds it, later keyframes will give it its range.
-fn sprout(view: &View, views: &[View], pixel: &Pixel, anchor: u32) -> Option<(Landmark, Vec<Sighting>)> {
+fn sprout(view: &View, views: &[View], pixel: &Pixel, anchor: u32) -> Option<(Landmark, Vec<Observation>)> {
     let (lens, step_px) = (&view.camera.lens, (1 << finest_level(view.camera)) as f32);
     let footprint = Footprint::affine(pixel, Matrix2::identity() * step_px);
     let mut bearings = [Vector3::zeros(); 6];
@@ -86,17 +88,17 @@ fn sprout(view: &View, views: &[View], pixel: &Pixel, anchor: u32) -> Option<(La
         *bearing = lens.unproject(&(pixel + (Vector2::from(node) * step_px).cast()))?;
     }
     let directions = bearings.map(|bearing| view.viewpoint.camera_from_world.tr_mul(&bearing));
-    let look = Look {
+    let template = PatchTemplate {
         patches: (0..SCALES).map_while(|scale| footprint.enlarged((1 << scale) as f32).cut(view.image)).collect(),
         spread: directions.map(|direction| (direction - directions[0]).cast()),
         descriptor: Descriptor::at(view.camera, view.image, pixel, &bearings[0]),
     };
-    let mut sightings = vec![view.sighting(0, &Template::new(look.patches.first()?)?.unmoved(footprint))?];
-    let [nearness, nearness_sigma] = FITTING.nearness_prior;
+    let mut observations = vec![view.observation(0, &Aligner::new(template.patches.first()?)?.unmoved(footprint))?];
+    let [inverse_depth, inverse_depth_sigma] = FITTING.inverse_depth_prior;
     let tilt_sigma = FITTING.tilt_prior * step_px / lens.px_per_rad() as f32;
     let mut shape = Shape {
-        place: Place { origin: view.viewpoint.centre, direction: directions[0], nearness },
-        nearness_sigma,
+        place: Place { origin: view.viewpoint.centre, direction: directions[0], inverse_depth },
+        inverse_depth_sigma,
         tilt: Vector2::zeros(),
         tilt_information: Matrix2::identity() / (tilt_sigma * tilt_sigma),
     };
@@ -104,7 +106,8 @@ fn sprout(view: &View, views: &[View], pixel: &Pixel, anchor: u32) -> Option<(La
     let mut others: Vec<&View> = views.iter().filter(|other| other.index != view.index).collect();
     let baseline_m = |other: &View| (other.viewpoint.centre - view.viewpoint.centre).norm();
     others.sort_by(|a, b| baseline_m(a).total_cmp(&baseline_m(b)));
-    sightings.extend(others.iter().filter_map(|other| other.sighting(0, &other.survey(&mut shape, &look, 1)?)));
+    observations
+        .extend(others.iter().filter_map(|other| other.observation(0, &other.survey(&mut shape, &template, 1)?)));
     let rgb = view.image.rgb_at(pixel.x as f32, pixel.y as f32).map(|value| (value * 255.0).round() as u8);
-    Some((Landmark::new(shape, Some(Box::new(look)), rgb, anchor, view.index as u8), sightings))
+    Some((Landmark::new(shape, Some(Box::new(template)), rgb, anchor, view.index as u8), observations))
 }

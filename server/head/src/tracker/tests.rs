@@ -29,14 +29,14 @@ fn error_mm(scene: &Scene, solution: &Solution, segment: u16) -> f64 {
 }
 
 #[track_caller]
-fn assert_all_within(scene: &Scene, solution: &Solution, most_mm: f64) {
+fn assert_all_within(scene: &Scene, solution: &Solution, max_mm: f64) {
     assert!(
         solution.samples.iter().all(|sample| sample.is_some_and(|sample| sample.segment == 0)),
         "{:?}",
         solution.findings
     );
     let error_mm = error_mm(scene, solution, 0);
-    assert!(error_mm < most_mm, "{error_mm} mm");
+    assert!(error_mm < max_mm, "{error_mm} mm");
 }
 
 fn codes(solution: &Solution) -> Vec<&str> {
@@ -66,12 +66,12 @@ fn a_stroll_comes_back_level_with_its_map_and_the_same_on_any_number_of_threads(
     assert!((truth_from_world * Vector3::z()).angle(&Vector3::z()).to_degrees() < 0.2);
     let heights = alone.map.iter().map(|point| (truth_from_world * point.position.cast::<f64>()).z);
     assert!(heights.filter(|height| height.abs() < 0.03).count() > 40, "the floor is in the map");
-    let misses = alone.observations.iter().map(|seen| {
+    let residuals = alone.observations.iter().map(|seen| {
         let in_head = alone.samples[seen.frame as usize].unwrap().world_from_head.inverse()
             * alone.map[seen.point as usize].position.cast::<f64>();
         (scene.rig.cameras[usize::from(seen.camera)].project(&in_head).unwrap() - seen.pixel.cast::<f64>()).norm()
     });
-    assert!(vision::statistics::quantile(misses, 0.9).unwrap() < 0.5);
+    assert!(vision::statistics::quantile(residuals, 0.9).unwrap() < 0.5);
 }
 
 #[test]

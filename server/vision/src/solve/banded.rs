@@ -1,5 +1,5 @@
 //! Symmetric positive definite matrices whose entries lie near the diagonal, as those of a path through
-//! time do. Solving one takes time linear in its size.
+//! time do. Banded Cholesky factorisation solves one in time linear in its size.
 
 use nalgebra::{DMatrix, DVector, Dim, Matrix, RawStorage};
 
@@ -8,19 +8,19 @@ use nalgebra::{DMatrix, DVector, Dim, Matrix, RawStorage};
 pub struct BandMatrix {
     entries: Vec<f64>,
     /// How far left of the diagonal an entry may lie.
-    reach: usize,
+    bandwidth: usize,
     size: usize,
 }
 
 impl BandMatrix {
-    pub fn zeros(size: usize, reach: usize) -> Self {
-        Self { entries: vec![0.0; size * (reach + 1)], reach, size }
+    pub fn zeros(size: usize, bandwidth: usize) -> Self {
+        Self { entries: vec![0.0; size * (bandwidth + 1)], bandwidth, size }
     }
 
     #[inline(always)]
     fn index(&self, row: usize, column: usize) -> usize {
-        assert!(column <= row && row - column <= self.reach, "outside the band");
-        (row + 1) * self.reach + column
+        assert!(column <= row && row - column <= self.bandwidth, "outside the band");
+        (row + 1) * self.bandwidth + column
     }
 
     /// Adds to an entry on or below the diagonal.
@@ -50,7 +50,7 @@ impl BandMatrix {
             #[inline(always)]
             || {
                 for row in 0..lower.size {
-                    let earliest = row.saturating_sub(lower.reach);
+                    let earliest = row.saturating_sub(lower.bandwidth);
                     // Leading zeros stay zero, and block rows have many.
                     let start = lower.index(row, earliest);
                     let first =
@@ -93,7 +93,7 @@ impl Cholesky {
     /// A row's first column, its entries left of the diagonal, and its diagonal.
     #[inline(always)]
     fn row(&self, row: usize) -> (usize, &[f64], f64) {
-        let first = row.saturating_sub(self.lower.reach);
+        let first = row.saturating_sub(self.lower.bandwidth);
         let entries = &self.lower.entries[self.lower.index(row, first)..];
         (first, &entries[..row - first], entries[row - first])
     }
@@ -128,10 +128,10 @@ impl Cholesky {
 
     /// The diagonal of `A⁻¹`, by Takahashi's recurrence, which needs only the entries within the band.
     pub fn inverse_diagonal(&self) -> Vec<f64> {
-        let BandMatrix { size, reach, .. } = self.lower;
-        let mut inverse = BandMatrix::zeros(size, reach);
+        let BandMatrix { size, bandwidth, .. } = self.lower;
+        let mut inverse = BandMatrix::zeros(size, bandwidth);
         for column in (0..size).rev() {
-            let (below, pivot) = (column + 1..size.min(column + reach + 1), self.row(column).2);
+            let (below, pivot) = (column + 1..size.min(column + bandwidth + 1), self.row(column).2);
             let factors: Vec<f64> =
                 below.clone().map(|row| self.lower.entries[self.lower.index(row, column)]).collect();
             for row in below.clone().chain([column]) {
@@ -144,7 +144,8 @@ impl Cholesky {
         (0..size).map(|row| inverse.entries[inverse.index(row, row)]).collect()
     }
 
-    /// Solves `[A B; Bᵀ C] [x; y] = [a; c]`, where a few unknowns `y` are tied to the whole path `x`.
+    /// Solves `[A B; Bᵀ C] [x; y] = [a; c]`, where a few unknowns `y` are coupled to the whole path `x`, by the
+    /// Schur complement of `A`.
     pub fn solve_bordered(
         &self,
         mut border: DMatrix<f64>,

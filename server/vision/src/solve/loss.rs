@@ -33,11 +33,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_weight_is_the_slope_of_the_cost() {
+    fn the_weight_is_the_derivative_of_the_cost() {
         for loss in [Loss::Squared, Loss::Huber(1.5), Loss::Cauchy(1.5)] {
             for squared in [0.1, 2.0, 30.0] {
-                let slope = (loss.cost_and_weight(squared + 1e-6).0 - loss.cost_and_weight(squared - 1e-6).0) / 2e-6;
-                assert!((slope - loss.cost_and_weight(squared).1).abs() < 1e-7);
+                let derivative =
+                    (loss.cost_and_weight(squared + 1e-6).0 - loss.cost_and_weight(squared - 1e-6).0) / 2e-6;
+                assert!((derivative - loss.cost_and_weight(squared).1).abs() < 1e-7);
             }
         }
     }

@@ -42,14 +42,10 @@ pub fn run(bench: &mut Bench) -> anyhow::Result<()> {
     let round_trips = cameras.iter().flat_map(|camera| {
         rays(camera).map(|(pixel, ray)| camera.lens.project(&ray).map_or(f64::INFINITY, |back| (back - pixel).norm()))
     });
-    let least_seen = cameras.iter().map(|camera| rays(camera).count() as f64 / GRID.pow(2) as f64).fold(1.0, f64::min);
+    let min_seen = cameras.iter().map(|camera| rays(camera).count() as f64 / GRID.pow(2) as f64).fold(1.0, f64::min);
     bench.record(
         "real/calibrations",
-        [
-            ("loaded", rigs.len() as f64),
-            ("round_trip_px", largest(round_trips)),
-            ("least_share_unprojected", least_seen),
-        ],
+        [("loaded", rigs.len() as f64), ("round_trip_px", largest(round_trips)), ("least_share_unprojected", min_seen)],
     );
     let (opencv, aria) = (against_opencv(bench, &cameras)?, against_aria(&bench.case("real/aria-gen2-hands"))?);
     bench.record("real/calibrations", opencv.into_iter().chain([("aria_px", aria)]));

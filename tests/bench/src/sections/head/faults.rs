@@ -99,7 +99,9 @@ fn score(bench: &mut Bench, case: &str, fault: Fault, stamps_ns: &[i64], solutio
     let told = match fault {
         Fault::Turned => ("turn_found_deg", solution.calibration[0].misfit_deg.into()),
         Fault::Clock => ("offset_found_ms", solution.imu_clock_offset_ms.unwrap_or(f64::NAN)),
-        Fault::Blackout | Fault::Sparse => ("bridged", posed.clone().filter(|(_, sample)| sample.state == State::Bridged).count() as f64),
+        Fault::Blackout | Fault::Sparse => {
+            ("bridged", posed.clone().filter(|(_, sample)| sample.state == State::Bridged).count() as f64)
+        }
     };
     let posed = posed.count() as f64 / stamps_ns.len() as f64;
     bench.record(

@@ -1,5 +1,5 @@
-//! Knowing a place again: after a loss, to join two segments, and to close a loop. Descriptors only propose a pose;
-//! it counts once the place's own patches are found from it.
+//! Relocalisation: after a loss, to join two segments, and to close a loop. Descriptors and RANSAC only propose a
+//! pose; it counts once the place's own patch templates are found from it.
 
 use std::cell::OnceCell;
 
@@ -10,11 +10,11 @@ use vision::image::RigFrame;
 
 use super::follow::{Fix, Target, follow};
 use crate::bundle::{Bundle, Scope};
-use crate::locate::{Locator, Tie};
-use crate::map::{Keyframe, Map, Sighting, distance_m};
+use crate::locate::{Correspondence, Locator};
+use crate::map::{Keyframe, Map, Observation, distance_m};
 use crate::pairs::describe;
 use crate::patch::{Descriptor, Feature, finest_level};
-use crate::settings::{FITTING, FOLLOWING, KEYFRAMES, MATCHING, RECALL, SOLVING};
+use crate::settings::{FITTING, FOLLOWING, KEYFRAMES, MATCHING, RELOCALISATION, SOLVING};
 
 /// A frame that asks where it is.
 pub struct Query<'a> {
@@ -30,11 +30,11 @@ impl<'a> Query<'a> {
 
     /// The pose among `landmarks`, by descriptors.
     pub fn locate(&self, map: &Map, landmarks: &[u32]) -> Option<Fix> {
-        let ties = self.ties(map, landmarks);
-        let locator = Locator { rig: &map.rig, ties: &ties };
-        let pose = locator.fit(&locator.draw(MATCHING.draws, FITTING.gate)?, 1.0);
-        let agreeing = locator.misses(&pose).filter(|&miss| miss < FITTING.gate).count();
-        (agreeing >= MATCHING.least_agreeing).then(|| self.confirm(map, landmarks, &pose))?
+        let correspondences = self.correspondences(map, landmarks);
+        let locator = Locator { rig: &map.rig, correspondences: &correspondences };
+        let pose = locator.fit(&locator.ransac(MATCHING.ransac_iterations, FITTING.gate)?, 1.0);
+        let inliers = locator.residual_norms(&pose).filter(|&norm| norm < FITTING.gate).count();
+        (inliers >= MATCHING.min_inliers).then(|| self.confirm(map, landmarks, &pose))?
     }
 
     /// The pose among `landmarks`, by their patches from a guess.
@@ -44,31 +44,36 @@ impl<'a> Query<'a> {
         let targets = usable.flat_map(|&landmark| cameras.clone().map(move |camera| Target { landmark, camera }));
         let mut fix = follow(map, self.frame, &Target::shuffled(targets), &[*guess], FOLLOWING.patches_a_frame[1])?;
         fix.taken = 0;
-        (fix.sightings.len() >= RECALL.least_sightings && fix.share >= RECALL.least_share).then_some(fix)
+        (fix.observations.len() >= RELOCALISATION.min_observations && fix.share >= RELOCALISATION.min_share)
+            .then_some(fix)
     }
 
     /// The likeliest first.
-    fn ties(&self, map: &Map, landmarks: &[u32]) -> Vec<Tie> {
+    fn correspondences(&self, map: &Map, landmarks: &[u32]) -> Vec<Correspondence> {
         let described = landmarks
             .iter()
             .filter(|&&id| map.landmark(id).has_range())
-            .filter_map(|&id| Some((id, map.landmark(id).look.as_ref()?.descriptor?)));
+            .filter_map(|&id| Some((id, map.landmark(id).template.as_ref()?.descriptor?)));
         let described: Vec<(u32, Descriptor)> = described.collect();
-        if described.len() < RECALL.least_sightings {
+        if described.len() < RELOCALISATION.min_observations {
             return Vec::new();
         }
         let features = self.features.get_or_init(|| describe(&map.rig, self.frame, MATCHING.cells));
-        let ties = described.par_iter().flat_map_iter(|&(id, descriptor)| {
+        let correspondences = described.par_iter().flat_map_iter(|&(id, descriptor)| {
             map.rig.cameras.iter().zip(features).enumerate().filter_map(move |(index, (camera, features))| {
                 let (feature, bits) = descriptor.best_match(features)?;
                 let covariance = Matrix2::identity() * (MATCHING.sigma_px * (1 << finest_level(camera)) as f32).powi(2);
-                let sighting = Sighting::new(id, index, &camera.lens, &features[feature].pixel, &covariance)?;
-                Some((bits, Tie::exact(sighting, map.landmark(id).shape.place)))
+                let observation = Observation::new(id, index, &camera.lens, &features[feature].pixel, &covariance)?;
+                Some((bits, Correspondence::exact(observation, map.landmark(id).shape.place)))
             })
         });
-        let mut ties: Vec<(u32, Tie)> = ties.collect();
-        ties.sort_by_key(|(bits, _)| *bits);
-        ties.into_iter().take(MATCHING.most_ties).map(|(_, tie)| tie).collect()
+        let mut correspondences: Vec<(u32, Correspondence)> = correspondences.collect();
+        correspondences.sort_by_key(|(bits, _)| *bits);
+        correspondences
+            .into_iter()
+            .take(MATCHING.max_correspondences)
+            .map(|(_, correspondence)| correspondence)
+            .collect()
     }
 }
 
@@ -76,7 +81,8 @@ impl<'a> Query<'a> {
 /// that moves, so the poses given out do not jump.
 pub fn reconnect(map: &mut Map, frame: &RigFrame, attempts: &mut Attempts) {
     let query = Query::new(frame);
-    let due = attempts.made < RECALL.eager || (frame.stamp_ns - attempts.last_ns) as f64 / 1e9 >= RECALL.interval_s;
+    let due = attempts.made < RELOCALISATION.eager
+        || (frame.stamp_ns - attempts.last_ns) as f64 / 1e9 >= RELOCALISATION.interval_s;
     if due {
         join(map, &query, attempts.made);
         *attempts = Attempts { made: attempts.made + 1, last_ns: frame.stamp_ns };
@@ -99,18 +105,18 @@ fn join(map: &mut Map, query: &Query, attempt: usize) -> Option<()> {
         .filter(|&index| map.keyframes[index].segment != segment && map.keyframes[index].has_scale())
         .collect();
     let runs = others.chunk_by(|&a, &b| map.keyframes[a].segment == map.keyframes[b].segment);
-    let stretches: Vec<&[usize]> = runs.flat_map(|run| run.chunks(RECALL.stretch)).collect();
+    let stretches: Vec<&[usize]> = runs.flat_map(|run| run.chunks(RELOCALISATION.stretch)).collect();
     let stretch = stretches[attempt.checked_rem(stretches.len())?];
     let other = map.keyframes[stretch[0]].segment;
-    let fix =
-        query.locate(map, &map.seen_by(stretch.iter().copied().step_by(stretch.len().div_ceil(RECALL.keyframes))))?;
+    let fix = query
+        .locate(map, &map.seen_by(stretch.iter().copied().step_by(stretch.len().div_ceil(RELOCALISATION.keyframes))))?;
     let here_from_there = world_from_head * fix.world_from_head.inverse();
     map.bend(|_, keyframe| (keyframe.segment == other).then(|| here_from_there * keyframe.world_from_head));
     map.keyframes
         .iter_mut()
         .filter(|keyframe| keyframe.segment == other)
         .for_each(|keyframe| keyframe.segment = segment);
-    fix.sightings.into_iter().for_each(|sighting| map.record(sighting));
+    fix.observations.into_iter().for_each(|observation| map.record(observation));
     Some(())
 }
 
@@ -121,25 +127,26 @@ fn close_loop(map: &mut Map, query: &Query, by_descriptors: bool) -> Option<()> 
     let is_old = |id: u32| map.landmark(id).last_keyframe() + KEYFRAMES.window < map.keyframes.len();
     let came_back_to = |&index: &usize| {
         let apart_m = distance_m(&map.keyframes[index].world_from_head, &pose);
-        apart_m < RECALL.nearby_m + RECALL.drift * paths_m[index] && paths_m[index] > apart_m + RECALL.nearby_m
+        apart_m < RELOCALISATION.nearby_m + RELOCALISATION.drift * paths_m[index]
+            && paths_m[index] > apart_m + RELOCALISATION.nearby_m
     };
-    let old: Vec<usize> = map.nearest(&pose, segment).filter(came_back_to).take(RECALL.keyframes).collect();
+    let old: Vec<usize> = map.nearest(&pose, segment).filter(came_back_to).take(RELOCALISATION.keyframes).collect();
     let (&start, landmarks) = (old.first()?, map.seen_by(old.iter().copied()));
     let (landmarks, found_again): (Vec<u32>, Vec<u32>) = landmarks.iter().partition(|&&id| is_old(id));
-    if found_again.len() as f64 > RECALL.linked_share * landmarks.len() as f64 {
+    if found_again.len() as f64 > RELOCALISATION.linked_share * landmarks.len() as f64 {
         return None;
     }
     let fix =
         query.confirm(map, &landmarks, &pose).or_else(|| by_descriptors.then(|| query.locate(map, &landmarks))?)?;
-    let drift_m =
-        Some(distance_m(&fix.world_from_head, &pose)).filter(|&drift_m| drift_m < RECALL.drift * paths_m[start])?;
+    let drift_m = Some(distance_m(&fix.world_from_head, &pose))
+        .filter(|&drift_m| drift_m < RELOCALISATION.drift * paths_m[start])?;
     let new_from_old = pose * fix.world_from_head.inverse();
     map.bend(|index, keyframe| {
         let (old, share) = (keyframe.world_from_head, (paths_m[index] / paths_m[start]).min(1.0));
         (keyframe.segment == segment).then(|| interpolate(&old, &(new_from_old * old), share))
     });
-    fix.sightings.into_iter().for_each(|sighting| map.record(sighting));
-    if drift_m > RECALL.slight_m {
+    fix.observations.into_iter().for_each(|observation| map.record(observation));
+    if drift_m > RELOCALISATION.slight_m {
         // The newest keyframe is left out, and so holds the world where it is.
         let keyframes = (0..map.keyframes.len() - 1).filter(|&index| map.keyframes[index].segment == segment);
         let mut bundle = Bundle::new(map, Scope::of(map, keyframes.collect()));

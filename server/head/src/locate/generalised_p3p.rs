@@ -1,4 +1,6 @@
-//! The pose that puts three known points on three rays of the rig, which need not start at one centre.
+//! Generalised P3P: the pose that puts three known points on three rays of the rig, which need not share a centre.
+//!
+//! The unknowns are the three ranges, and the residuals the errors in the points' squared distances from one another.
 
 use nalgebra::{Matrix3, Vector3};
 use shared::pose::Pose;
