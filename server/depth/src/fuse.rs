@@ -83,7 +83,8 @@ pub fn measure(size: [usize; 2], pairs: &[(&Pair, [&Image; 2])], matcher: &Match
 
 impl<'a> Measured<'a> {
     fn new(pair: &'a Pair, Matches { mut shift, confidence }: Matches) -> Self {
-        let (baseline_m, rad_per_px) = (pair.sphere.baseline_m as f32, (1.0 / pair.sphere.px_per_rad) as f32);
+        let baseline_m = pair.sphere.baseline_m as f32;
+        let rad_per_px = (1.0 / pair.sphere.px_per_rad) as f32;
         let (sines, cosines): (Vec<f32>, Vec<f32>) =
             (0..shift.width).map(|x| (pair.sphere.column_rad(x as f64) as f32).sin_cos()).unzip();
         let infinity = pair.infinity();
@@ -112,10 +113,12 @@ impl<'a> Measured<'a> {
     /// Interpolates within a surface, and takes the nearest pixel at its edge.
     #[inline(always)]
     fn read(&self, [xs, ys]: &[Vec<f32>; 2], row: &mut Row) {
-        let (width, inverse_depth, confidence) =
-            (self.confidence.width, self.inverse_depth_per_m.values(), self.confidence.values());
+        let width = self.confidence.width;
+        let inverse_depth = self.inverse_depth_per_m.values();
+        let confidence = self.confidence.values();
         let (right, bottom) = ((width - 1) as f32, (self.confidence.height - 1) as f32);
-        let ([mut lefts, mut corners, mut nearests], [mut across, mut down]) = ([[0u32; BATCH]; 3], [[0f32; BATCH]; 2]);
+        let [mut lefts, mut corners, mut nearests] = [[0u32; BATCH]; 3];
+        let [mut across, mut down] = [[0f32; BATCH]; 2];
         let (mut uppers, mut lowers) = ([[0f32; 2]; BATCH], [[0f32; 2]; BATCH]);
         let [values, trusts, pixels] = [&mut row.inverse_depth_per_m, &mut row.confidence, &mut row.pixel_per_m]
             .map(|list| list.as_chunks_mut::<BATCH>().0);
@@ -126,16 +129,21 @@ impl<'a> Measured<'a> {
             down[..ys.len()].copy_from_slice(ys);
             for i in 0..BATCH {
                 let (x, y) = (across[i], down[i]);
-                let ((left, dx), (top, dy)) = (cell(x, right), cell(y, bottom));
+                let (left, dx) = cell(x, right);
+                let (top, dy) = cell(y, bottom);
                 let inside = (x >= 0.0) & (x <= right) & (y >= 0.0) & (y <= bottom);
-                (lefts[i], corners[i]) = (left, top * width as u32 + left);
+                lefts[i] = left;
+                corners[i] = top * width as u32 + left;
                 nearests[i] = corners[i] + u32::from(dx > 0.5) + if dy > 0.5 { width as u32 } else { 0 };
-                (across[i], down[i]) = (if inside { dx } else { f32::NAN }, dy);
+                across[i] = if inside { dx } else { f32::NAN };
+                down[i] = dy;
             }
             for i in 0..BATCH {
                 let square = &inverse_depth[corners[i] as usize..][..width + 2];
-                (uppers[i], lowers[i]) = ([square[0], square[1]], [square[width], square[width + 1]]);
-                (trusts[i], pixels[i]) = (confidence[nearests[i] as usize], self.pixel_per_m[lefts[i] as usize]);
+                uppers[i] = [square[0], square[1]];
+                lowers[i] = [square[width], square[width + 1]];
+                trusts[i] = confidence[nearests[i] as usize];
+                pixels[i] = self.pixel_per_m[lefts[i] as usize];
             }
             for i in 0..BATCH {
                 let nearer = |[left, right]: [f32; 2]| if across[i] > 0.5 { right } else { left };

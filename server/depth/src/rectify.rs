@@ -78,7 +78,8 @@ impl Sphere {
 
     /// The pixel of `camera` that looks the way of a pixel of the reference's rectified picture.
     pub fn source(&self, camera: &Camera, at: Pixel) -> Option<Pixel> {
-        let (along, around) = (self.column_rad(at.x).sin_cos(), (self.first_rad[1] + at.y / self.px_per_rad).sin_cos());
+        let along = self.column_rad(at.x).sin_cos();
+        let around = (self.first_rad[1] + at.y / self.px_per_rad).sin_cos();
         let in_head = self.rectified_from_head.tr_mul(&Vector3::new(along.0, along.1 * around.0, along.1 * around.1));
         camera.lens.project(&camera.head_from_camera.inverse_transform_vector(&in_head)).filter(|_| along.1 > 0.0)
     }
@@ -94,7 +95,8 @@ impl Sphere {
     fn extent(&self, [reference, partner]: [&Camera; 2], target: &Target) -> Option<[Range<f64>; 2]> {
         let mut extent = [f64::MAX..f64::MIN, f64::MAX..f64::MIN];
         for direction in target.probes.iter().filter_map(|&pixel| (target.direction)(pixel)) {
-            let (angles, nearest) = (self.angles(&direction), direction.normalize() * target.nearest_m);
+            let angles = self.angles(&direction);
+            let nearest = direction.normalize() * target.nearest_m;
             let mut along_ray = RECTIFYING.probed_ranges.into_iter().map(|times| reference.centre() + nearest * times);
             if angles[0].abs() < RECTIFYING.max_along_rad && along_ray.any(|point| partner.sees(&point).is_some()) {
                 for (extent, angle) in extent.iter_mut().zip(angles) {
@@ -108,7 +110,8 @@ impl Sphere {
     /// Sets the grid's scale and place, and gives the reference picture's size and the number of shifts.
     fn lay_grid(&mut self, cameras: [&Camera; 2], target: &Target) -> Option<([usize; 2], usize)> {
         let extent = self.extent(cameras, target)?;
-        let (spans, margins) = (extent.clone().map(|extent| extent.end - extent.start), 2.0 * RECTIFYING.margin_px);
+        let spans = extent.clone().map(|extent| extent.end - extent.start);
+        let margins = 2.0 * RECTIFYING.margin_px;
         let parallax_rad = self.widest_parallax_rad(extent[0].clone(), target.nearest_m);
         let blocks = (((target.pixels * spans[0] / spans[1]).sqrt() + margins) / BLOCK as f64).round().max(1.0);
         let limits =

@@ -32,7 +32,8 @@ pub fn around(
     let toward = centre - reference.centre();
     let in_camera = reference.head_from_camera.inverse_transform_vector(&toward);
     let Some(turn) = Rotation::rotation_between(&Vector3::z(), &in_camera) else { return Ok(Vec::new()) };
-    let (head_from_window, reach) = (reference.head_from_camera.rotation * turn, radius_m / toward.norm());
+    let head_from_window = reference.head_from_camera.rotation * turn;
+    let reach = radius_m / toward.norm();
     let half_side = reach.min(WINDOW.max_reach[0]).asin().tan();
     let direction = |pixel: Pixel| {
         let on_plane = pixel.coords.map(|along| (2.0 * along / (WINDOW.rays - 1) as f64 - 1.0) * half_side);

@@ -50,7 +50,8 @@ impl FrameFiles<'_> {
             known().count()
         )
         .into_bytes();
-        let (centre, rays) = (self.grid.camera.centre().cast::<f32>(), self.grid.rays());
+        let centre = self.grid.camera.centre().cast::<f32>();
+        let rays = self.grid.rays();
         for (index, &range_m) in known() {
             let colour = self.in_picture(index).map_or([0.0; 3], |(picture, x, y)| picture.rgb_at(x, y));
             bytes.extend((centre + rays[index] * range_m).iter().flat_map(|coordinate| coordinate.to_le_bytes()));
@@ -62,14 +63,16 @@ impl FrameFiles<'_> {
 
     /// Where a pixel of the result lies in the picture, which may be larger.
     fn in_picture(&self, index: usize) -> Option<(&Image, f32, f32)> {
-        let (picture, [width, height]) = (self.picture?, self.map.size);
+        let picture = self.picture?;
+        let [width, height] = self.map.size;
         let [own_width, own_height] = picture.size();
         let scaled = |at: usize, side: usize, own: usize| (at as f32 + 0.5) * (own as f32 / side as f32) - 0.5;
         Some((picture, scaled(index % width, width, own_width), scaled(index / width, height, own_height)))
     }
 
     fn png(&self, samples: &[u8], colour: ExtendedColorType) -> ImageResult<Vec<u8>> {
-        let (mut bytes, [width, height]) = (Vec::new(), self.grid.camera.size_px);
+        let mut bytes = Vec::new();
+        let [width, height] = self.grid.camera.size_px;
         PngEncoder::new_with_quality(&mut bytes, CompressionType::Fast, FilterType::Up)
             .write_image(samples, width, height, colour)?;
         Ok(bytes)

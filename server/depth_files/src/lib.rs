@@ -43,13 +43,15 @@ impl Request {
         report(Progress::Advanced { stage: Stage::Checking, fraction: 0.0 });
         self.check_names()?;
         let matcher = Matcher::new(self.stereo_model.as_deref(), self.device)?;
-        let (mut recording, range) = (self.open()?, self.frames.range.clone());
+        let mut recording = self.open()?;
+        let range = self.frames.range.clone();
         if self.device == Device::Cuda {
             recording.decode_on_gpu()?;
         }
         let grid = WholeFrame::new(&recording.rig, self.width_px)?;
         let cameras: Vec<usize> = grid.partners().chain([grid.middle]).collect();
-        let (mut frames, mut known) = (recording.frames_of(range.clone(), &cameras)?, Vec::new());
+        let mut frames = recording.frames_of(range.clone(), &cameras)?;
+        let mut known = Vec::new();
         for _ in range.clone().step_by(rayon::current_num_threads()) {
             let batch: Vec<RigFrame> = frames.by_ref().take(rayon::current_num_threads()).collect::<Result<_, _>>()?;
             let shares = batch.par_iter().map(|frame| self.write(frame, &grid, &matcher));
@@ -114,7 +116,8 @@ impl Request {
     }
 
     fn summary(&self, recording: &Recording, grid: &WholeFrame, known: &[f64]) -> Vec<String> {
-        let ([width, height], range) = (grid.camera.size_px, &self.frames.range);
+        let [width, height] = grid.camera.size_px;
+        let range = &self.frames.range;
         let partners = recording::listed(grid.partners().map(|partner| recording.rig.cameras[partner].name.as_str()));
         let percent = 100.0 * known.iter().sum::<f64>() / known.len() as f64;
         let mut lines = vec![format!(

@@ -82,7 +82,8 @@ impl Crossing {
 
     /// From 1 where the rays meet in front of both cameras, to 0 where they miss or part.
     fn fit(&self, turn: &Rotation) -> f64 {
-        let (own, normal) = (turn * self.own, self.normal());
+        let own = turn * self.own;
+        let normal = self.normal();
         let parallax = normal.dot(&self.other.cross(&own)).atan2(self.other.dot(&own));
         let behind = (-parallax).max(parallax - AUDIT.max_parallax_rad).max(0.0);
         (-(normal.dot(&own).powi(2) + behind * behind) / (2.0 * self.sigma_rad.powi(2))).exp()
@@ -100,10 +101,13 @@ pub fn best_turn(crossings: &[Crossing]) -> Rotation {
     let mut turn = Rotation::identity();
     for width in AUDIT.turn_loss_scales {
         let prior = (AUDIT.largest_turn_rad / 10.0).powi(-2);
-        let (mut normal, mut gradient) = (Matrix3::identity() * prior, Vector3::zeros());
+        let mut normal = Matrix3::identity() * prior;
+        let mut gradient = Vector3::zeros();
         for crossing in crossings {
-            let (own, plane) = (turn * crossing.own, crossing.normal() / crossing.sigma_rad);
-            let (residual, jacobian) = (plane.dot(&own), own.cross(&plane));
+            let own = turn * crossing.own;
+            let plane = crossing.normal() / crossing.sigma_rad;
+            let residual = plane.dot(&own);
+            let jacobian = own.cross(&plane);
             let weight = Loss::Cauchy(width).cost_and_weight(residual * residual).1;
             normal += jacobian * jacobian.transpose() * weight;
             gradient += jacobian * (residual * weight);

@@ -129,7 +129,8 @@ impl<'a> View<'a> {
     fn peaks(&self, shape: &Shape, template: &PatchTemplate) -> Option<Vec<Shape>> {
         let aligner = Aligner::new(template.patches.get(1)?)?;
         let span = SEARCH.scanned_sigmas * shape.inverse_depth_sigma;
-        let (mut tried, nearest) = (*shape, (shape.place.inverse_depth + span).min(1.0 / SEARCH.nearest_m));
+        let mut tried = *shape;
+        let nearest = (shape.place.inverse_depth + span).min(1.0 / SEARCH.nearest_m);
         tried.place.inverse_depth = (shape.place.inverse_depth - span).max(0.0);
         let mut scores = vec![(0.0, tried)];
         while tried.place.inverse_depth <= nearest && scores.len() < SEARCH.longest_scan {
@@ -168,7 +169,8 @@ impl<'a> View<'a> {
         let mut footprint = found.aligned.footprint;
         footprint.linear += along * step.transpose();
         let aligned = found.aligner.align(self.image, &footprint, PATCHES.settled_px)?;
-        (shape.tilt, shape.tilt_information) = (shape.tilt + step, known);
+        shape.tilt += step;
+        shape.tilt_information = known;
         Some(aligned)
     }
 }

@@ -21,7 +21,8 @@ pub trait HeadScene {
 
 impl HeadScene for Scene {
     fn map(&self, noise_px: f64) -> Map {
-        let (mut map, mut random) = (Map::new(self.rig.clone()), StdRng::seed_from_u64(5));
+        let mut map = Map::new(self.rig.clone());
+        let mut random = StdRng::seed_from_u64(5);
         let origin = Point3::from(self.truth(0).translation.vector);
         map.landmarks.extend(spread_directions(400).map(|direction| {
             let place = Place { origin, direction, inverse_depth: self.range_m(&origin, &direction).recip() };

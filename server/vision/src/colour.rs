@@ -37,7 +37,8 @@ impl Encoding {
     /// From codes of 0 to 255, to red, green and blue of 0 to 1.
     #[inline(always)]
     pub fn rgb(self, [luma, blue, red]: [f32; 3]) -> [f32; 3] {
-        let ((red_share, blue_share), (black, luma_span, chroma_span)) = (self.shares(), self.ranges());
+        let (red_share, blue_share) = self.shares();
+        let (black, luma_span, chroma_span) = self.ranges();
         let luma = (luma - black) * (1.0 / luma_span);
         let red = (red - 128.0) * (2.0 * (1.0 - red_share) / chroma_span);
         let blue = (blue - 128.0) * (2.0 * (1.0 - blue_share) / chroma_span);
@@ -47,7 +48,8 @@ impl Encoding {
 
     /// The inverse of [`Self::rgb`].
     pub fn codes(self, [red, green, blue]: [f32; 3]) -> [f32; 3] {
-        let ((red_share, blue_share), (black, luma_span, chroma_span)) = (self.shares(), self.ranges());
+        let (red_share, blue_share) = self.shares();
+        let (black, luma_span, chroma_span) = self.ranges();
         let luma = red_share * red + (1.0 - red_share - blue_share) * green + blue_share * blue;
         let chroma = |value: f32, share: f32| 128.0 + chroma_span * (value - luma) / (2.0 * (1.0 - share));
         [black + luma_span * luma, chroma(blue, blue_share), chroma(red, red_share)]

@@ -51,14 +51,17 @@ impl<'a> Plane<'a> {
             return;
         }
         // Loops over whole batches have no scalar tail.
-        let ([mut across, mut down, mut samples], mut corners) = ([[0f32; BATCH]; 3], [0u32; BATCH]);
+        let [mut across, mut down, mut samples] = [[0f32; BATCH]; 3];
+        let mut corners = [0u32; BATCH];
         for ((values, xs), ys) in values.chunks_mut(BATCH).zip(xs.chunks(BATCH)).zip(ys.chunks(BATCH)) {
             across[..xs.len()].copy_from_slice(xs);
             down[..ys.len()].copy_from_slice(ys);
             for i in 0..BATCH {
-                let ((left, dx), (top, dy)) = (cell(across[i], right), cell(down[i], bottom));
+                let (left, dx) = cell(across[i], right);
+                let (top, dy) = cell(down[i], bottom);
                 corners[i] = top * self.stride as u32 + left;
-                (across[i], down[i]) = (if inside(across[i], down[i]) { dx } else { f32::NAN }, dy);
+                across[i] = if inside(across[i], down[i]) { dx } else { f32::NAN };
+                down[i] = dy;
             }
             // Each index gives way to the four bytes that it points at.
             for corner in &mut corners[..values.len()] {

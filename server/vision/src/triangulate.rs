@@ -20,7 +20,8 @@ impl Ray {
 /// `None` if the rays are parallel or meet behind one of them.
 pub fn triangulate(rays: &[Ray]) -> Option<Point3<f64>> {
     let solve = |weight_of: &dyn Fn(&Ray) -> f64| {
-        let (mut normal, mut target) = (Matrix3::zeros(), Vector3::zeros());
+        let mut normal = Matrix3::zeros();
+        let mut target = Vector3::zeros();
         for ray in rays {
             let across = (Matrix3::identity() - ray.direction * ray.direction.transpose()) * weight_of(ray);
             normal += across;

@@ -49,7 +49,8 @@ impl Warp {
     /// The source coordinates of output row `y`, NaN where there are none. Both lists are padded.
     #[inline(always)]
     pub fn source_row(&self, y: usize, source: &mut [Vec<f32>; 2]) {
-        let (nodes, down) = (&self.grid[y / GRID_STEP * self.columns..], (y % GRID_STEP) as f32 / GRID_STEP as f32);
+        let nodes = &self.grid[y / GRID_STEP * self.columns..];
+        let down = (y % GRID_STEP) as f32 / GRID_STEP as f32;
         for (axis, source) in source.iter_mut().enumerate() {
             source.resize((self.columns - 1) * GRID_STEP, 0.0);
             let mut along = nodes

@@ -48,7 +48,8 @@ impl Bench {
     /// The episode of a case with default settings, and what it cost; made once for all sections.
     pub fn episode(&mut self, case: &str) -> anyhow::Result<(PathBuf, Cost)> {
         if !self.episodes.contains_key(case) {
-            let (recording, out) = (self.case(case).join("recording"), self.scratch(case));
+            let recording = self.case(case).join("recording");
+            let out = self.scratch(case);
             let cost = Cost::of(e2e::megovista().arg("process").arg(recording).arg("--out").arg(&out))?;
             self.episodes.insert(case.into(), (out, cost));
         }

@@ -23,8 +23,8 @@ pub const AN_HOUR: Longer = Longer { round_trips: 90, frame_step: 3, shrink: 2 }
 impl Longer {
     /// The new case's folder, made once for all sections. Its head bounces off each end of its path.
     pub fn of(&self, bench: &Bench, short: &str) -> anyhow::Result<PathBuf> {
-        let (case, source) =
-            (bench.scratch(&format!("{short}-{}", self.round_trips)), bench.case(short).join("recording"));
+        let case = bench.scratch(&format!("{short}-{}", self.round_trips));
+        let source = bench.case(short).join("recording");
         if case.exists() {
             return Ok(case);
         }
@@ -40,7 +40,8 @@ impl Longer {
                 ImuSample { stamp_ns, gyro_rad_s: if back { -sample.gyro_rad_s } else { sample.gyro_rad_s }, ..sample }
             }),
         )?;
-        let (poses, frames) = (true_poses(&bench.case(short))?, self.played(leg, stamps_ns.into_iter()));
+        let poses = true_poses(&bench.case(short))?;
+        let frames = self.played(leg, stamps_ns.into_iter());
         let mut truth = Table::create(&case.join("truth/head.tum"), b' ')?;
         for &(stamp_ns, frame, _) in &frames {
             truth.seconds(stamp_ns).pose(&poses[frame * self.frame_step].1).end_row()?;

@@ -15,7 +15,8 @@ pub struct Cost {
 impl Cost {
     /// Runs a command that must succeed.
     pub fn of(command: &mut Command) -> anyhow::Result<Self> {
-        let (start, mut log) = (Instant::now(), tempfile::NamedTempFile::new()?);
+        let start = Instant::now();
+        let mut log = tempfile::NamedTempFile::new()?;
         let ended = command.stdout(Stdio::null()).stderr(log.as_file_mut().try_clone()?).spawn()?.wait4()?;
         let wall_s = start.elapsed().as_secs_f64();
         anyhow::ensure!(ended.status.success(), "{command:?}: {}\n{}", ended.status, std::fs::read_to_string(log)?);

@@ -153,14 +153,16 @@ impl Scene {
     /// At 400 Hz, from half a second before the first frame to as long after the last.
     pub fn imu(&self) -> Vec<ImuSample> {
         const STEP_S: f64 = 0.0025;
-        let (Some(faults), mut random) = (self.imu, StdRng::seed_from_u64(3)) else { return Vec::new() };
+        let Some(faults) = self.imu else { return Vec::new() };
+        let mut random = StdRng::seed_from_u64(3);
         let mut error = |bias: [f64; 3], density: f64| {
             Vector3::from_fn(|axis, _| {
                 faults.noise * (bias[axis] + density / STEP_S.sqrt() * random.sample::<f64, _>(StandardNormal))
             })
         };
         let samples = (-200..(self.seconds / STEP_S) as i32 + 200).map(|step| {
-            let (time_s, tiny_s) = (f64::from(step) * STEP_S, 1e-4);
+            let time_s = f64::from(step) * STEP_S;
+            let tiny_s = 1e-4;
             let [before, now, after] = [-tiny_s, 0.0, tiny_s].map(|offset_s| (self.path)(time_s + offset_s));
             let acceleration = (before.translation.vector + after.translation.vector - now.translation.vector * 2.0)
                 / (tiny_s * tiny_s);

@@ -32,11 +32,12 @@ const TEXELS_PER_M: f64 = 40.0;
 
 /// Overlapping rectangles of all sizes, as in a cluttered room.
 static TEXTURE: LazyLock<PlaneBuffer> = LazyLock::new(|| {
-    let (mut random, mut texture) = (StdRng::seed_from_u64(7), PlaneBuffer::new(TEXELS, TEXELS));
+    let mut random = StdRng::seed_from_u64(7);
+    let mut texture = PlaneBuffer::new(TEXELS, TEXELS);
     for patch in 0..40_000 {
         let largest = 8 + 30_000 / (patch + 500);
-        let ([left, top], [width, height]) =
-            ([0; 2].map(|_| random.random_range(0..TEXELS)), [0; 2].map(|_| random.random_range(2..largest)));
+        let [left, top] = [0; 2].map(|_| random.random_range(0..TEXELS));
+        let [width, height] = [0; 2].map(|_| random.random_range(2..largest));
         let grey = random.random_range(40..220);
         for row in texture.data.chunks_exact_mut(TEXELS).skip(top).take(height) {
             row[left..(left + width).min(TEXELS)].fill(grey);
@@ -88,7 +89,8 @@ pub fn plaster(point: &Point3<f64>) -> f64 {
 /// Smooth noise of −1 to 1, with a new value at every whole coordinate.
 fn blotches(point: Point3<f64>) -> f64 {
     let corner = |corner: u32| {
-        let (mut hash, mut weight) = (0u64, 1.0);
+        let mut hash = 0u64;
+        let mut weight = 1.0;
         for axis in 0..3 {
             let node = point[axis].floor() + f64::from(corner >> axis & 1);
             let near = 1.0 - (point[axis] - node).abs();

@@ -88,7 +88,8 @@ impl Synthetic {
     }
 
     fn write_with(&self, folder: &Path, preview: Option<&Preview>) -> Result<Episode, Finding> {
-        let (draft, manifest) = (Draft::new(folder)?, self.manifest());
+        let draft = Draft::new(folder)?;
+        let manifest = self.manifest();
         let frames: Vec<Frame> = (0..self.frame_count).map(|index| self.frame(index)).collect();
         let mut review = ReviewEncoder::new(&draft, &manifest, preview)?;
         let mut source = if self.with_source { self.start_source(&draft.path().join(files::SOURCE))? } else { vec![] };

@@ -48,7 +48,8 @@ impl Synthetic {
     }
 
     pub fn frame(&self, index: usize) -> Frame {
-        let (stamp_ns, phase) = (self.stamp_ns(index), index % CYCLE_FRAMES);
+        let stamp_ns = self.stamp_ns(index);
+        let phase = index % CYCLE_FRAMES;
         if HEAD_MISSING.contains(&phase) {
             return Frame { stamp_ns, ..Frame::default() };
         }

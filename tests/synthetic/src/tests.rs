@@ -21,7 +21,8 @@ fn output(program: &str, options: &str, path: &Path) -> Vec<u8> {
 
 /// The number burnt into the last camera's tile of each frame.
 fn numbers(video: &Path, manifest: &Manifest) -> Vec<usize> {
-    let ([width, height], tile) = (manifest.review.size_px.map(|side| side as usize), manifest.review.tiles[2]);
+    let [width, height] = manifest.review.size_px.map(|side| side as usize);
+    let tile = manifest.review.tiles[2];
     let at =
         |share: [f32; 2], axis: usize| (tile.corner_px[axis] as f32 + share[axis] * tile.size_px[axis] as f32) as usize;
     let grey = output("ffmpeg", "-f rawvideo -pix_fmt gray -", video);
@@ -32,7 +33,8 @@ fn numbers(video: &Path, manifest: &Manifest) -> Vec<usize> {
 
 #[test]
 fn an_episode_reads_back_whole_and_in_ranges() {
-    let (folder, scene) = (tempfile::tempdir().unwrap(), small(250));
+    let folder = tempfile::tempdir().unwrap();
+    let scene = small(250);
     let episode = scene.write(folder.path()).unwrap();
     assert_eq!((&episode.manifest, &episode.hands().unwrap()[1]), (&scene.manifest(), &scene.hand));
     for range in [0..250, 119..121, 130..131, 245..999, 7..7, 300..400] {
@@ -97,7 +99,8 @@ fn a_damaged_or_newer_episode_is_refused_by_name() {
 #[test]
 fn the_review_video_has_every_frame_at_its_time_with_the_index_first() {
     let folder = tempfile::tempdir().unwrap();
-    let (episode, video) = (small(130).write(folder.path()).unwrap(), folder.path().join(files::REVIEW_VIDEO));
+    let episode = small(130).write(folder.path()).unwrap();
+    let video = folder.path().join(files::REVIEW_VIDEO);
     assert_eq!(numbers(&video, &episode.manifest), Vec::from_iter(0..130));
     let entries =
         |list: &str| String::from_utf8(output("ffprobe", &format!("-of csv=p=0 -show_entries {list}"), &video));
@@ -114,7 +117,8 @@ fn the_review_video_has_every_frame_at_its_time_with_the_index_first() {
 #[test]
 fn each_piece_of_a_preview_is_announced_once_whole_and_plays_by_itself() {
     let folder = tempfile::tempdir().unwrap();
-    let (preview, announced) = (folder.path().join("preview"), Mutex::new(Vec::new()));
+    let preview = folder.path().join("preview");
+    let announced = Mutex::new(Vec::new());
     let report = |progress| {
         let Progress::Preview { files, pieces } = progress else { panic!("{progress:?}") };
         assert!(files.iter().all(|file| preview.join(file).exists()));

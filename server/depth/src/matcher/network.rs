@@ -53,7 +53,8 @@ impl Signature {
     /// The width and height to run `network` at, if it has this signature.
     fn size_in(&self, network: &Network) -> Option<[usize; 2]> {
         let [left, right] = self.inputs.map(|name| network.inputs.iter().find(|port| port.name == name));
-        let (shape, complete) = (&left?.shape, network.outputs.iter().any(|port| port.name == self.output));
+        let shape = &left?.shape;
+        let complete = network.outputs.iter().any(|port| port.name == self.output);
         let &[-1 | 1, 3, height, width] = &shape[..] else { return None };
         let side = |side: i64, usual: usize| if side > 0 { side as usize } else { usual };
         (complete && network.inputs.len() == 2 && right?.shape == *shape)
@@ -71,11 +72,13 @@ impl StereoNetwork {
 
     /// The rectified pictures are scaled to the graph's width, and go through it in as many bands as that needs.
     pub fn run(&self, pair: &Pair, images: [&Image; 2]) -> Result<Matches, Finding> {
-        let ([width, height], [graph_width, graph_height]) = (pair.warps[0].size(), self.size);
+        let [width, height] = pair.warps[0].size();
+        let [graph_width, graph_height] = self.size;
         let scale_x = graph_width as f32 / (width as f32 + pair.infinity());
         let bands = (height as f32 * scale_x / graph_height as f32).round().max(1.0) as usize;
         let scale_y = (bands * graph_height) as f32 / height as f32;
-        let (mut disparities, mut agreements) = (Vec::new(), Vec::new());
+        let mut disparities = Vec::new();
+        let mut agreements = Vec::new();
         for band in 0..bands {
             let rectified = |at: Pixel| {
                 let y = (at.y + 0.5 + (band * graph_height) as f64) / f64::from(scale_y) - 0.5;
@@ -97,7 +100,8 @@ impl StereoNetwork {
             for (x, (shift, confidence)) in shifts.iter_mut().zip(confidences).enumerate() {
                 let index = row + (((x as f32 + pair.infinity()) * scale_x).round() as usize).min(graph_width - 1);
                 if agreements[index] > 0.0 {
-                    (*shift, *confidence) = (pair.infinity() - disparities[index] / scale_x, agreements[index]);
+                    *shift = pair.infinity() - disparities[index] / scale_x;
+                    *confidence = agreements[index];
                 }
             }
         }
@@ -106,7 +110,8 @@ impl StereoNetwork {
 
     /// Red, green and blue, one picture after the other; NaN where the camera sees nothing.
     fn tensor(&self, image: &Image, warp: &Warp) -> Vec<f32> {
-        let (pixels, level) = (self.size[0] * self.size[1], warp.level());
+        let pixels = self.size[0] * self.size[1];
+        let level = warp.level();
         let luma = Field::warped(image, warp, level, 0..self.size[1]);
         let chroma = image.chroma().map(|planes| planes.map(|plane| warp.plane(plane, 1, 128).data));
         let mut tensor = vec![0.0; 3 * pixels];
@@ -137,7 +142,8 @@ impl StereoNetwork {
     }
 
     fn disparities(&self, pictures: [&[f32]; 2]) -> Result<Vec<f32>, Finding> {
-        let (Signature { inputs, output, mean, deviation, .. }, [width, height]) = (self.signature, self.size);
+        let Signature { inputs, output, mean, deviation, .. } = self.signature;
+        let [width, height] = self.size;
         let normalised = pictures.map(|picture| -> Vec<f32> {
             let channels = picture.chunks(width * height).zip(mean).zip(deviation);
             let black_if_unseen = |value: &f32| value.max(0.0);

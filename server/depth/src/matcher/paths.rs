@@ -55,7 +55,8 @@ impl pulp::WithSimd for Search<'_> {
     fn with_simd<S: Simd>(self, simd: S) -> Field {
         let row_bytes: usize = self.first_shifts.iter().map(|first| (self.shifts - first) * BLOCK).sum();
         let mut totals = Aligned::filled(0, self.height * row_bytes);
-        let (mut costs, mut winners) = (Costs::new(self.shifts * S::U8_LANES), Winners::new(self.width, self.shifts));
+        let mut costs = Costs::new(self.shifts * S::U8_LANES);
+        let mut winners = Winners::new(self.width, self.shifts);
         let mut best = Field::unknown(self.width, self.height);
         for down in [1, -1] {
             let mut paths = SLOPES.map(|slope| Path::new(&self, slope));
@@ -135,9 +136,11 @@ impl Path {
     #[inline(always)]
     fn advance<S: Simd>(&mut self, simd: S, [x, first]: [usize; 2], jump: Bytes<S>, costs: &[u8], totals: &mut [u8]) {
         let (lines, minima) = self.costs[self.start + x..].split_at_mut((self.shifts + 1) * self.stride);
-        let (min_before, mut min) = (Bytes::load(simd, minima, 0), Bytes::all(simd, u8::MAX));
+        let min_before = Bytes::load(simd, minima, 0);
+        let mut min = Bytes::all(simd, u8::MAX);
         let (mut line, lines) = lines[first * self.stride..].split_at_mut(self.stride);
-        let (step, mut same) = (Bytes::all(simd, SEARCHING.step_penalty), Bytes::load(simd, line, 0));
+        let step = Bytes::all(simd, SEARCHING.step_penalty);
+        let mut same = Bytes::load(simd, line, 0);
         let mut below = same;
         let vectors = costs.chunks_exact(S::U8_LANES).zip(totals.chunks_exact_mut(S::U8_LANES));
         for ((cost, totals), next_line) in vectors.zip(lines.chunks_exact_mut(self.stride)) {
@@ -146,7 +149,10 @@ impl Path {
             let reached = Bytes::load(simd, cost, 0).plus(penalty);
             reached.store(line, 0);
             Bytes::load(simd, totals, 0).saturating_plus(penalty).store(totals, 0);
-            (below, same, min, line) = (same, above, min.min(reached), next_line);
+            below = same;
+            same = above;
+            min = min.min(reached);
+            line = next_line;
         }
         min.store(minima, 0);
     }

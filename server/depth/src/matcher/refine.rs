@@ -76,7 +76,8 @@ impl Refiner<'_> {
     /// Starts the sums from the levels of each pixel and its match, and the gradients of the two pictures there.
     #[inline(always)]
     fn sum_matches(&mut self, term: impl Fn([f32; 2], [f32; 2]) -> [f32; 2]) {
-        let ([a, b, c], [d, e, f]) = (self.reference.across(), self.seen.across());
+        let [a, b, c] = self.reference.across();
+        let [d, e, f] = self.seen.across();
         self.sums.of(
             [a, b, c, d, e, f, self.gain.values()],
             #[inline(always)]
@@ -88,9 +89,10 @@ impl Refiner<'_> {
 
     fn step(&mut self, window: &[Square]) {
         self.sum_matches(|[own, seen], [own_gradient, seen_gradient]| {
-            let (residual, gradient) = (own - seen, 0.5 * (own_gradient + seen_gradient));
-            let (strength, misfit) =
-                (gradient / REFINING.strong_levels_per_px, residual * (1.0 / REFINING.outlier_levels));
+            let residual = own - seen;
+            let gradient = 0.5 * (own_gradient + seen_gradient);
+            let strength = gradient / REFINING.strong_levels_per_px;
+            let misfit = residual * (1.0 / REFINING.outlier_levels);
             let weight = gradient / (1.0 + strength * strength + misfit * misfit);
             [weight * residual, weight * gradient + REFINING.damping]
         });
@@ -133,14 +135,16 @@ impl Refiner<'_> {
 }
 
 fn resample(partner: &Field, shift: &Field, seen: &mut Field) {
-    let (mut columns, last) = (vec![0; shift.width], (partner.width - 1) as f32);
+    let mut columns = vec![0; shift.width];
+    let last = (partner.width - 1) as f32;
     vectorised(
         #[inline(always)]
         || {
             for ((seen, shifts), partner) in seen.rows_mut().zip(shift.rows()).zip(partner.rows()) {
                 for (x, ((fraction, column), shift)) in (0i32..).zip(seen.iter_mut().zip(&mut columns).zip(shifts)) {
                     let (left, past) = cell(x as f32 + shift, last);
-                    (*column, *fraction) = (left, if shift.is_nan() { f32::NAN } else { past });
+                    *column = left;
+                    *fraction = if shift.is_nan() { f32::NAN } else { past };
                 }
                 for (seen, &column) in seen.iter_mut().zip(&columns) {
                     let pair = &partner[column as usize..][..2];

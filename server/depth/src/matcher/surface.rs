@@ -40,7 +40,8 @@ impl Sums {
         vectorised(
             #[inline(always)]
             move || {
-                let (inputs, weights) = (cut(inputs, values.len()), &mut weights[..values.len()]);
+                let inputs = cut(inputs, values.len());
+                let weights = &mut weights[..values.len()];
                 for index in 0..values.len() {
                     let [value, weight] = term(at(inputs, index));
                     (values[index], weights[index]) =
@@ -106,14 +107,17 @@ impl Pass<'_> {
         }
         let gap = simd.splat_f32s(self.square.gap_px);
         for i in 0..length {
-            let (mut sum, mut weight) = (simd.splat_f32s(0.0), simd.splat_f32s(0.0));
+            let mut sum = simd.splat_f32s(0.0);
+            let mut weight = simd.splat_f32s(0.0);
             for tap in 0..TAPS {
-                let ([guide, values, weights], middle) = (taps[tap], taps[TAPS / 2][0][i]);
+                let [guide, values, weights] = taps[tap];
+                let middle = taps[TAPS / 2][0][i];
                 let counts = simd.less_than_f32s(simd.abs_f32s(simd.sub_f32s(guide[i], middle)), gap);
                 sum = simd.select_f32s(counts, simd.add_f32s(sum, values[i]), sum);
                 weight = simd.select_f32s(counts, simd.add_f32s(weight, weights[i]), weight);
             }
-            (sums[i], weights[i]) = (sum, weight);
+            sums[i] = sum;
+            weights[i] = weight;
         }
     }
 }

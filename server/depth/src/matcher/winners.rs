@@ -65,13 +65,15 @@ impl Winners {
 
     /// The first shift with the least cost, and that cost, reading from `x` on in steps of `step`.
     #[inline(always)]
-    fn min<S: Simd>(&self, simd: S, x: usize, step: usize) -> (Bytes<S>, Bytes<S>) {
+    fn argmin<S: Simd>(&self, simd: S, x: usize, step: usize) -> (Bytes<S>, Bytes<S>) {
         let one = Bytes::all(simd, 1);
         // `since` counts the shifts since the least cost last fell.
-        let (mut min, mut since) = (Bytes::all(simd, u8::MAX), Bytes::all(simd, 0));
+        let mut min = Bytes::all(simd, u8::MAX);
+        let mut since = Bytes::all(simd, 0);
         for shift in 0..self.shifts {
             let lesser = min.min(Bytes::load(simd, &self.costs, x + shift * step));
-            (min, since) = (lesser, since.plus(one).and(lesser.equals(min)));
+            since = since.plus(one).and(lesser.equals(min));
+            min = lesser;
         }
         let last = Bytes::all(simd, (self.shifts - 1) as u8);
         (last.minus(since.min(last)), min)
@@ -80,8 +82,10 @@ impl Winners {
     /// The least cost of the shifts that are not next to `winner`.
     #[inline(always)]
     fn rival<S: Simd>(&self, simd: S, x: usize, winner: Bytes<S>) -> Bytes<S> {
-        let (one, three) = (Bytes::all(simd, 1), Bytes::all(simd, 3));
-        let (mut min, mut past_neighbour) = (Bytes::all(simd, u8::MAX), one.minus(winner));
+        let one = Bytes::all(simd, 1);
+        let three = Bytes::all(simd, 3);
+        let mut min = Bytes::all(simd, u8::MAX);
+        let mut past_neighbour = one.minus(winner);
         for shift in 0..self.shifts {
             // Wraps to 253 or more for the winner and its two neighbours, and is 0 elsewhere.
             let barred = past_neighbour.min(three).minus(three);

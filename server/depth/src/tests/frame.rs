@@ -46,7 +46,8 @@ impl<'a> Run<'a> {
 
     /// Over the pixels chosen by their true point and its angle off MID's axis, in degrees.
     pub fn score(&self, chosen: impl Fn(&Point3<f64>, f64) -> bool) -> Score {
-        let (camera, width) = (&self.grid.camera, self.map.size[0]);
+        let camera = &self.grid.camera;
+        let width = self.map.size[0];
         let errors = self.map.range_m.iter().enumerate().filter_map(|(index, &range_m)| {
             let direction = camera.direction(&Pixel::new((index % width) as f64, (index / width) as f64))?;
             let point = camera.centre() + direction * self.scene.range_m(&camera.centre(), &direction);
@@ -104,7 +105,8 @@ fn a_blank_wall_is_unknown_even_under_noise() {
 
 #[test]
 fn what_the_only_partner_cannot_see_is_unknown_and_a_second_partner_fills_it() {
-    let (scene, rig) = (Scene::ball_at(BALL), Rig::example(SIZE));
+    let scene = Scene::ball_at(BALL);
+    let rig = Rig::example(SIZE);
     let right = rig.cameras[2].centre();
     let hidden = |point: &Point3<f64>, _| {
         point.z > 0.6 && scene.balls[0].range_m(&right, &(point - right).normalize()).is_some()
@@ -137,7 +139,8 @@ fn a_vertical_baseline_to_an_upside_down_pinhole_of_another_size_works() {
 
 #[test]
 fn a_smaller_result_lies_on_the_shrunk_camera() {
-    let (scene, rig) = (Scene::ball_at(BALL), Rig::example(SIZE));
+    let scene = Scene::ball_at(BALL);
+    let rig = Rig::example(SIZE);
     let run = Run::with(&scene, &rig, Some(200), &scene.pictures(&rig.cameras), &Matcher::default());
     assert_eq!(run.map.size, [200, 163]);
     run.holds(55.0, 0.95, 0.004);

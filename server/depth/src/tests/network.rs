@@ -15,15 +15,16 @@ use super::window::{errors_mm, window};
 use crate::Matcher;
 
 fn stand_in(kind: &str, folder: &Path) -> Result<Matcher, Finding> {
-    let (script, path) =
-        (concat!(env!("CARGO_MANIFEST_DIR"), "/src/tests/stand_in.py"), folder.join(format!("{kind}.onnx")));
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/src/tests/stand_in.py");
+    let path = folder.join(format!("{kind}.onnx"));
     assert!(Command::new("python").args(["-B", script, kind]).arg(&path).status().unwrap().success());
     Matcher::new(Some(&path), Device::Cpu)
 }
 
 #[test]
 fn both_networks_serve_both_callers() {
-    let (scene, rig) = (Scene::ball_at(BALL), Rig::example(SIZE));
+    let scene = Scene::ball_at(BALL);
+    let rig = Rig::example(SIZE);
     let images = scene.pictures(&rig.cameras);
     for kind in ["foundation", "fast"] {
         let folder = tempfile::tempdir().unwrap();
@@ -42,7 +43,9 @@ fn both_networks_serve_both_callers() {
 
 #[test]
 fn disparities_that_the_other_picture_contradicts_are_unknown() {
-    let (scene, rig, folder) = (Scene::ball_at(BALL), Rig::example(SIZE), tempfile::tempdir().unwrap());
+    let scene = Scene::ball_at(BALL);
+    let rig = Rig::example(SIZE);
+    let folder = tempfile::tempdir().unwrap();
     let run = Run::with(&scene, &rig, None, &scene.pictures(&rig.cameras), &stand_in("ramp", folder.path()).unwrap());
     assert!(run.score(|_, _| true).covered < 0.1);
 }

@@ -14,8 +14,8 @@ const RADIUS_M: f64 = 0.13;
 pub fn window(scene: &Scene, cameras: &[Camera], matcher: &Matcher) -> Vec<SurfacePoint> {
     let ball = scene.balls[0].centre;
     let crop = |camera: &Camera| {
-        let (middle, Intrinsics { focal_px, centre_px, model }) =
-            (camera.project(&ball).unwrap(), *camera.lens.intrinsics());
+        let middle = camera.project(&ball).unwrap();
+        let Intrinsics { focal_px, centre_px, model } = *camera.lens.intrinsics();
         let half_px = (1.3 * focal_px[0] * (RADIUS_M / (ball - camera.centre()).norm()).min(0.7)).round();
         let lens = Lens::new(focal_px, [0, 1].map(|axis| centre_px[axis] - middle[axis].round() + half_px), model);
         Camera { size_px: [2 * half_px as u32; 2], lens, ..camera.clone() }
@@ -67,7 +67,8 @@ fn depth_is_not_drawn_to_whole_pixels() {
 
 #[test]
 fn without_a_usable_partner_there_are_no_points() {
-    let (scene, mut cameras) = (Scene::ball_at(BALL), Rig::example([800, 650]).cameras);
+    let scene = Scene::ball_at(BALL);
+    let mut cameras = Rig::example([800, 650]).cameras;
     cameras[1].head_from_camera = Pose::new(Vector3::new(-0.4, 0.0, 0.2), Vector3::y());
     cameras[2].head_from_camera = Pose::translation(0.002, 0.0, 0.0);
     for count in 0..=3 {
@@ -77,7 +78,8 @@ fn without_a_usable_partner_there_are_no_points() {
 
 #[test]
 fn any_place_and_size_gives_points_inside_the_ball_or_none() {
-    let (scene, rig) = (Scene::ball_at(BALL), Rig::example([320, 260]));
+    let scene = Scene::ball_at(BALL);
+    let rig = Rig::example([320, 260]);
     let images = scene.pictures(&rig.cameras);
     let views: Vec<_> = rig.cameras.iter().zip(images.iter().flatten()).collect();
     for direction in shared::rig::spread_directions(30) {

@@ -86,7 +86,8 @@ impl<'a> Evidence<'a> {
 
     /// The few other ways of giving the videos to the cameras that explain most. Videos that tell nothing never trade places.
     pub fn best_orders(&self) -> Vec<Vec<usize>> {
-        let (cameras, count) = (&self.rig.cameras, self.rig.cameras.len());
+        let cameras = &self.rig.cameras;
+        let count = self.rig.cameras.len();
         let aspect = |camera: &Camera| f64::from(camera.size_px[0]) / f64::from(camera.size_px[1]);
         let movable: Vec<bool> = (0..count).map(|video| self.tells_of(video)).collect();
         let may_take = |video: usize, camera: usize| {

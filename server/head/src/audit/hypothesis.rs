@@ -94,7 +94,8 @@ impl Hypothesis {
 /// The rig in metres. Pictures cannot show a unit, but no head is metres wide.
 pub fn in_metres(rig: &Rig) -> Result<(Rig, Option<Finding>), Finding> {
     let baselines = rig.cameras.iter().flat_map(|a| rig.cameras.iter().map(|b| (a.centre() - b.centre()).norm()));
-    let (width, [narrowest_m, widest_m]) = (baselines.fold(0.0, f64::max), AUDIT.rig_width_m);
+    let width = baselines.fold(0.0, f64::max);
+    let [narrowest_m, widest_m] = AUDIT.rig_width_m;
     if (narrowest_m..=widest_m).contains(&width) {
         return Ok((rig.clone(), None));
     }

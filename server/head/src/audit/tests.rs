@@ -38,7 +38,8 @@ fn assert_mended(audit: Result<Audit, Finding>, truth: &Rig, pictures_from: &[us
 fn the_usual_mistakes_are_mended() {
     let imu_from_rig = Pose::new(Vector3::new(0.02, 0.0, -0.03), Vector3::new(1.0, 0.2, 0.0));
     let scene = glimpse(remounted(&Rig::example([480, 390]), |_, mount| imu_from_rig * mount));
-    let (rig, frames) = (&scene.rig, scene.frames());
+    let rig = &scene.rig;
+    let frames = scene.frames();
     assert_mended(audit_rig(rig, &frames, &[]), rig, &[0, 1, 2], &[]);
     assert_mended(
         audit_rig(&remounted(rig, |_, mount| mount.inverse()), &frames, &[]),
@@ -83,8 +84,11 @@ fn only_the_gyro_tells_a_parallel_pair_that_is_swapped_from_one_that_is_inverted
     });
     rig.cameras.pop();
     let scene = Scene { path: |time_s| scene::worn([0.0, 0.0, 1.5], time_s, 0.0), ..glimpse(rig) };
-    let (rig, frames, imu) = (&scene.rig, scene.frames(), scene.imu());
-    let (swapped, inverted) = (reordered(&frames, &[1, 0]), remounted(rig, |_, mount| mount.inverse()));
+    let rig = &scene.rig;
+    let frames = scene.frames();
+    let imu = scene.imu();
+    let swapped = reordered(&frames, &[1, 0]);
+    let inverted = remounted(rig, |_, mount| mount.inverse());
     assert_mended(audit_rig(rig, &swapped, &imu), rig, &[1, 0], &["videos-swapped"]);
     assert_mended(audit_rig(&inverted, &frames, &imu), rig, &[0, 1], &["extrinsics-inverted"]);
     let refusal = audit_rig(rig, &swapped, &[]).unwrap_err();

@@ -64,7 +64,8 @@ impl Bundle {
 
     pub(super) fn parts(&self, state: &State, extra: Option<ExtraParameters>) -> Vec<Part> {
         let viewpoints = state.viewpoints();
-        let (keyframes, cameras) = (self.scope.keyframes.len(), self.scope.cameras.len());
+        let keyframes = self.scope.keyframes.len();
+        let cameras = self.scope.cameras.len();
         let parts = self.runs(state).map(|(tracks, places)| {
             let mut part = Part {
                 points: Vec::with_capacity(tracks.len()),
@@ -104,7 +105,8 @@ fn prior(place: &Place) -> (Matrix3<f64>, Vector3<f64>, f64) {
 }
 
 pub fn cost(bundle: &Bundle, state: &State) -> f64 {
-    let (viewpoints, loss) = (state.viewpoints(), bundle.loss());
+    let viewpoints = state.viewpoints();
+    let loss = bundle.loss();
     let of_track = |(track, place): (&Track, &Place)| {
         let costs = track.factors.iter().map(|factor| {
             let residual = viewpoints[factor.pose as usize][usize::from(factor.camera)].residual(place, &factor.across);
@@ -126,19 +128,22 @@ impl Part {
         track: &Track,
         place: &Place,
     ) {
-        let (free, turning) = (bundle.scope.keyframes.len(), &bundle.scope.cameras);
-        let (first, tangents) = (self.links.len(), tangent_basis(&place.direction));
+        let free = bundle.scope.keyframes.len();
+        let turning = &bundle.scope.cameras;
+        let first = self.links.len();
+        let tangents = tangent_basis(&place.direction);
         let (mut normal, mut gradient, prior_cost) = prior(place);
         let unlinked = |block| Link { block, coupling: Matrix6x3::zeros(), gradient: Vector6::zeros() };
         let mut camera_links: Vec<Link> = (free..free + turning.len()).map(unlinked).collect();
         self.cost += prior_cost;
         for factor in &track.factors {
-            let (pose, camera) = (factor.pose as usize, usize::from(factor.camera));
+            let pose = factor.pose as usize;
+            let camera = usize::from(factor.camera);
             let viewpoint = &viewpoints[pose][camera];
             let linearised = viewpoint.linearise(place, &factor.across);
             let (cost, weight) = bundle.loss().cost_and_weight(linearised.residual.norm_squared());
-            let (weight, place_jacobian) =
-                (weight * track.trust, linearised.place_jacobian(viewpoint, place, &tangents));
+            let weight = weight * track.trust;
+            let place_jacobian = linearised.place_jacobian(viewpoint, place, &tangents);
             normal += place_jacobian.transpose() * weight * place_jacobian;
             gradient += place_jacobian.transpose() * (linearised.residual * weight);
             self.cost += cost * track.trust;

@@ -171,7 +171,8 @@ impl Bundle {
         let sigmas = self.inverse_depth_sigmas();
         for (index, &id) in self.scope.landmarks.iter().enumerate() {
             let landmark = &mut map.landmarks[id as usize];
-            (landmark.shape.place, landmark.shape.inverse_depth_sigma) = (self.state.places[index], sigmas[index]);
+            landmark.shape.place = self.state.places[index];
+            landmark.shape.inverse_depth_sigma = sigmas[index];
             landmark.trust = self.tracks[index].trust;
         }
     }

@@ -37,8 +37,9 @@ pub struct ReducedSystem {
 
 impl ReducedSystem {
     pub fn new(bundle: &Bundle, state: &State, extra: Option<ExtraParameters>) -> Self {
-        let (parts, keyframes, cameras) =
-            (bundle.parts(state, extra), bundle.scope.keyframes.len(), bundle.scope.cameras.len());
+        let parts = bundle.parts(state, extra);
+        let keyframes = bundle.scope.keyframes.len();
+        let cameras = bundle.scope.cameras.len();
         // Whatever no landmark holds stays put: to within a metre and a radian, and a mount to within half a degree.
         let stay = |block: usize| {
             Matrix6::from_diagonal(&Vector6::from_fn(|row, _| {
@@ -50,8 +51,9 @@ impl ReducedSystem {
         let between = (0..keyframes * cameras).map(|pair| {
             (pair / cameras, keyframes + pair % cameras, parts.iter().map(|part| part.with_cameras[pair]).sum())
         });
-        let (diagonal, between, cost) =
-            (diagonal.collect(), between.collect(), parts.iter().map(|part| part.cost).sum());
+        let diagonal = diagonal.collect();
+        let between = between.collect();
+        let cost = parts.iter().map(|part| part.cost).sum();
         let mut reduced = Self { parts, diagonal, between, preconditioner: None, cost };
         reduced.preconditioner = reduced.clusters().cholesky(1e-9);
         reduced
@@ -119,9 +121,10 @@ impl ReducedSystem {
         flat.chunks_exact(6).map(Vector6::from_column_slice).collect()
     }
 
-    /// Solves until the residual has shrunk to `tolerance` of the target.
+    /// Solves `S x = residual`, until the residual's norm under the preconditioner has shrunk by `tolerance`.
     fn conjugate_gradients(&self, mut residual: Blocks, tolerance: f64) -> Blocks {
-        let (mut solution, mut direction) = (vec![Vector6::zeros(); residual.len()], self.precondition(&residual));
+        let mut solution = vec![Vector6::zeros(); residual.len()];
+        let mut direction = self.precondition(&residual);
         let mut norm_squared = dot(&residual, &direction);
         let enough = norm_squared * tolerance * tolerance;
         for _ in 0..SOLVING.max_cg_iterations {

@@ -73,7 +73,8 @@ fn measure(map: &Map, records: &[Record], velocities: &[Vector6<f64>]) -> Option
     };
     let bundle = super::with_free_extrinsics(map);
     let probe = bundle.probe(Some(&timing_jacobian));
-    let ((change, explained), errors) = (probe.best(), LazyCell::new(|| probe.plausible_errors()));
+    let (change, explained) = probe.best();
+    let errors = LazyCell::new(|| probe.plausible_errors());
     let timings: Vec<Timing> = (0..map.rig.cameras.len()).map(|camera| of(&change, camera)).collect();
     let is_off = |(camera, timing): (usize, &Timing)| {
         (timing.x.abs() > CALIBRATION.min_delay_s || timing.yz().norm() > CALIBRATION.min_readout_s)
@@ -105,9 +106,10 @@ fn velocities(map: &Map, records: &[Record]) -> Vec<Vector6<f64>> {
         Some((records[frame].stamp_ns, keyframe.world_from_head * tracked.keyframe_from_head, keyframe.segment))
     };
     let between = |[earlier, later]: [usize; 2]| {
-        let ((from_ns, from, segment), (to_ns, to, same)) = (posed(earlier)?, posed(later)?);
-        let (shift, turn) =
-            (to.translation.vector - from.translation.vector, log(&(to.rotation * from.rotation.inverse())));
+        let (from_ns, from, segment) = posed(earlier)?;
+        let (to_ns, to, same) = posed(later)?;
+        let shift = to.translation.vector - from.translation.vector;
+        let turn = log(&(to.rotation * from.rotation.inverse()));
         (segment == same && from_ns < to_ns)
             .then(|| Vector6::from_iterator(shift.iter().chain(&turn).copied()) * 1e9 / (to_ns - from_ns) as f64)
     };

@@ -42,8 +42,8 @@ pub fn of_misfit(
         format!("by the accelerometer the head's path is {:.0} % {side} than by the pictures", stretch.abs() * 100.0)
     });
     let doubts: Vec<String> = lenses.into_iter().chain(scale).collect();
-    let (causes, advice) =
-        (doubts.join(", and "), "Check that the calibration is this rig's own, and calibrate the rig again.");
+    let causes = doubts.join(", and ");
+    let advice = "Check that the calibration is this rig's own, and calibrate the rig again.";
     if doubts.len() > 1 || lens_px > CALIBRATION.lens_misfit_px[1] || stretch.abs() > CALIBRATION.scale_misfit[1] {
         return Err(Finding::error(
             "calibration-mismatch",
@@ -126,8 +126,8 @@ pub fn of_trajectory(
 ) -> Vec<Finding> {
     let mut findings = Vec::new();
     if let Some(first) = samples.iter().position(Option::is_none) {
-        let (missing, from_s) =
-            (samples.iter().filter(|sample| sample.is_none()).count(), (stamps_ns[first] - stamps_ns[0]) as f64 / 1e9);
+        let missing = samples.iter().filter(|sample| sample.is_none()).count();
+        let from_s = (stamps_ns[first] - stamps_ns[0]) as f64 / 1e9;
         findings.push(Finding::warning(
             "head-missing",
             format!("The head could not be placed in {missing} of {} frames, first at {from_s:.1} s.", samples.len()),

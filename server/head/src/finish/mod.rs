@@ -50,7 +50,8 @@ pub fn finish(mut map: Map, records: &mut [Record], calibrated: &Rig, imu: &Imu)
         records.par_iter().map(|record| place(&map, record.tracked.as_ref()?, &refined)).collect();
 
     let stamps_ns: Vec<i64> = records.iter().map(|record| record.stamp_ns).collect();
-    let (mut samples, mut worlds) = (vec![None; records.len()], Vec::<segment::World>::new());
+    let mut samples = vec![None; records.len()];
+    let mut worlds = Vec::<segment::World>::new();
     for (rank, &id) in segments.iter().enumerate() {
         let offset_s = worlds.first().and_then(|largest| largest.clock_offset_s).unwrap_or(0.0);
         worlds.push(segment::Segment { id, rank: rank as u16, stamps_ns: &stamps_ns, placed: &placed }.solve(

@@ -32,7 +32,8 @@ pub fn refine(map: &mut Map, records: &mut [Record], calibrated: &Rig) -> Refine
         landmark.confirmed = false;
         landmark.seen.retain(|&(keyframe, _)| keyframe == landmark.anchor);
     }
-    let (mut bundle, mut timings) = (adjust(map), None::<Vec<Timing>>);
+    let mut bundle = adjust(map);
+    let mut timings = None::<Vec<Timing>>;
     for _ in 0..CALIBRATION.timing_rounds {
         let Some(more) = shutter::allow_for(map, records) else { break };
         timings = Some(timings.map_or(more.clone(), |so_far| so_far.iter().zip(more).map(|(a, b)| a + b).collect()));
@@ -43,7 +44,8 @@ pub fn refine(map: &mut Map, records: &mut [Record], calibrated: &Rig) -> Refine
     let misfits_deg = mounts::review(map, calibrated);
     let lenses = lenses::misfit(map);
 
-    let (by_chance, by_lenses) = (variances_m2(map, &errors), variances_m2(map, &[lenses.change]));
+    let by_chance = variances_m2(map, &errors);
+    let by_lenses = variances_m2(map, &[lenses.change]);
     Refined {
         misfits_deg,
         timings,

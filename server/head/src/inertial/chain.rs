@@ -119,10 +119,8 @@ impl<const N: usize, const M: usize> Chain<N, M> {
 
     fn solve(self) -> Option<Solved<N, M>> {
         let factor = self.band.cholesky(0.0)?;
-        let (corner, shared_rhs) = (
-            DMatrix::from_column_slice(M, M, self.corner.as_slice()),
-            DVector::from_column_slice(self.shared_rhs.as_slice()),
-        );
+        let corner = DMatrix::from_column_slice(M, M, self.corner.as_slice());
+        let shared_rhs = DVector::from_column_slice(self.shared_rhs.as_slice());
         let (own, shared) = factor.solve_bordered(self.border.clone(), &corner, self.rhs.clone(), &shared_rhs)?;
         Some(Solved {
             deviance: self.cost - own.dot(&self.rhs) - shared.dot(&shared_rhs) + factor.log_determinant(),

@@ -42,7 +42,8 @@ impl Measured {
 
     /// Where the pictures put the head if it has `rotation`: in a narrow view, a turn and a shift look much alike.
     fn position_at(&self, rotation: &Rotation) -> Option<(Vector3<f64>, Matrix3<f64>)> {
-        let (own, mixed) = (self.information.fixed_view::<3, 3>(0, 0), self.information.fixed_view::<3, 3>(0, 3));
+        let own = self.information.fixed_view::<3, 3>(0, 0);
+        let mixed = self.information.fixed_view::<3, 3>(0, 3);
         let turn = log(&(rotation * self.world_from_head.rotation.inverse()));
         Some((self.world_from_head.translation.vector - own.try_inverse()? * mixed * turn, own.into()))
     }

@@ -26,11 +26,10 @@ pub fn compare(turning: &Turning, times_s: &[f64], measured: &[Option<Measured>]
     // For each span: its length, the mean velocity seen, and the sensed gain in velocity up to that mean and after it.
     let spans = posed.windows(2).map(|pair| {
         let [(from, start), (to, end)] = [pair[0], pair[1]];
-        let (preintegrated, length_s) = (turning.between(from, to)?, times_s[to] - times_s[from]);
-        let (whole, up_to_mean) = (
-            preintegrated.velocity - preintegrated.velocity_bias_jacobian * bias,
-            (preintegrated.position - preintegrated.position_bias_jacobian * bias) / length_s,
-        );
+        let preintegrated = turning.between(from, to)?;
+        let length_s = times_s[to] - times_s[from];
+        let whole = preintegrated.velocity - preintegrated.velocity_bias_jacobian * bias;
+        let up_to_mean = (preintegrated.position - preintegrated.position_bias_jacobian * bias) / length_s;
         Some((
             length_s,
             (end - start) / length_s,
@@ -49,7 +48,9 @@ pub fn compare(turning: &Turning, times_s: &[f64], measured: &[Option<Measured>]
     let moment = |a: usize, b: usize| {
         accelerations.iter().map(|pair| (pair[a] - means[a]).dot(&(pair[b] - means[b]))).sum::<f64>() / count
     };
-    let (seen, shared, sensed) = (moment(0, 0), moment(0, 1), moment(1, 1));
+    let seen = moment(0, 0);
+    let shared = moment(0, 1);
+    let sensed = moment(1, 1);
     if accelerations.len() < COMPARING.min_spans || seen.max(sensed).sqrt() < INERTIAL.min_acceleration {
         return Opinion::None;
     }

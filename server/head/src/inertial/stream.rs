@@ -62,7 +62,9 @@ impl Imu {
 
     /// By the midpoint rule; `None` unless the IMU covers the whole interval.
     pub fn between(&self, from_s: f64, to_s: f64, gyro_bias: &Vector3<f64>) -> Option<Preintegrated> {
-        let (first, last, mut preintegrated) = (self.step_at(from_s)?, self.step_at(to_s)?, Preintegrated::default());
+        let first = self.step_at(from_s)?;
+        let last = self.step_at(to_s)?;
+        let mut preintegrated = Preintegrated::default();
         for step in first..=last {
             let start_s = if step == first { from_s } else { self.times_s[step] };
             let length_s = if step == last { to_s } else { self.times_s[step + 1] } - start_s;
@@ -99,7 +101,9 @@ impl Imu {
     /// gyro and weighted down as its size departs from gravity's.
     pub fn up_at(&self, time_s: f64) -> Option<Vector3<f64>> {
         let first = self.times_s.partition_point(|&at| at < time_s - INERTIAL.longest_step_s);
-        let (mut turned, mut sum, mut last_s) = (Rotation::identity(), Vector3::zeros(), time_s);
+        let mut turned = Rotation::identity();
+        let mut sum = Vector3::zeros();
+        let mut last_s = time_s;
         for (sample, &at_s) in self.samples[first..]
             .iter()
             .zip(&self.times_s[first..])

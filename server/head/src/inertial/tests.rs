@@ -44,7 +44,8 @@ fn exact_data_give_gravity_the_clock_and_the_scale() {
 fn noise_is_smoothed_and_what_is_left_is_predicted() {
     let scene = scene(1.0, -0.2);
     let fused = fused(&scene, &Imu::new(&scene.imu()), &measured(&scene, 5e-4)).unwrap();
-    let (error_mm, predicted_mm) = (error_mm(&scene, &fused), fused.poses[180].unwrap().1.sqrt() * 1e3);
+    let error_mm = error_mm(&scene, &fused);
+    let predicted_mm = fused.poses[180].unwrap().1.sqrt() * 1e3;
     assert!(error_mm < 0.25 && (0.6..1.6).contains(&(error_mm / predicted_mm)), "{error_mm} against {predicted_mm}");
     assert!(tilt_deg(&fused) < 0.05 && (fused.clock_offset_s.unwrap() - 0.2).abs() < 2e-4);
 }
@@ -52,9 +53,11 @@ fn noise_is_smoothed_and_what_is_left_is_predicted() {
 #[test]
 fn a_poor_imu_or_a_knock_does_not_harm_good_poses() {
     let scene = scene(1.0, 0.0);
-    let (mut stretched, mut knocked) = (scene.imu(), scene.imu());
+    let mut stretched = scene.imu();
+    let mut knocked = scene.imu();
     stretched.iter_mut().for_each(|sample| {
-        (sample.gyro_rad_s, sample.accel_m_s2) = (sample.gyro_rad_s * 1.02, sample.accel_m_s2 * 1.02)
+        sample.gyro_rad_s *= 1.02;
+        sample.accel_m_s2 *= 1.02;
     });
     knocked[1000].accel_m_s2.x += 100.0;
     for imu in [stretched, knocked] {
@@ -81,7 +84,8 @@ fn only_short_gaps_that_the_imu_covers_are_bridged() {
 #[test]
 fn a_clock_of_its_own_is_found_if_it_was_declared() {
     let scene = scene(1.0, 2.7);
-    let (mut imu, measured) = (Imu::new(&scene.imu()), measured(&scene, 1e-4));
+    let mut imu = Imu::new(&scene.imu());
+    let measured = measured(&scene, 1e-4);
     assert_eq!(fused(&scene, &imu, &measured).err().unwrap().code, "imu-disagrees");
     imu.clock_doubt_s = 4.0;
     assert!((fused(&scene, &imu, &measured).unwrap().clock_offset_s.unwrap() + 2.7).abs() < 2e-4);

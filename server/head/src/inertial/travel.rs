@@ -57,10 +57,12 @@ impl<'a> Travel<'a> {
     /// The rows say that the velocity changes as sensed, and the position as the mean velocity and what was sensed. Put so,
     /// their errors are independent.
     fn step(&self, frame: usize, interval_s: f64) -> Option<Step<6, 9, 3>> {
-        let (preintegrated, rotation) =
-            (self.preintegrated[frame].as_ref()?, self.rotations[frame].to_rotation_matrix().into_inner());
-        let (identity, half) = (Matrix3::<f64>::identity(), interval_s / 2.0);
-        let (mut earlier_jacobian, mut later_jacobian) = (SMatrix::<f64, 6, 9>::zeros(), SMatrix::<f64, 6, 9>::zeros());
+        let preintegrated = self.preintegrated[frame].as_ref()?;
+        let rotation = self.rotations[frame].to_rotation_matrix().into_inner();
+        let identity = Matrix3::<f64>::identity();
+        let half = interval_s / 2.0;
+        let mut earlier_jacobian = SMatrix::<f64, 6, 9>::zeros();
+        let mut later_jacobian = SMatrix::<f64, 6, 9>::zeros();
         for (row, column, earlier, later) in [
             (0, 3, -identity, identity),
             (0, 6, rotation * preintegrated.velocity_bias_jacobian, Matrix3::zeros()),
@@ -96,7 +98,8 @@ impl<'a> Travel<'a> {
 
 impl Smoother<9, 3> for Travel<'_> {
     fn chain(&self, belief: Belief) -> Chain<9, 3> {
-        let (mut chain, up) = (Chain::new(self.times_s.len()), self.reaction_m_s2.normalize());
+        let mut chain = Chain::new(self.times_s.len());
+        let up = self.reaction_m_s2.normalize();
         chain.add_shared_prior(
             &(up * up.transpose() / INERTIAL.gravity_size_sigma_m_s2.powi(2)),
             &(self.reaction_m_s2 - up * GRAVITY_M_S2),

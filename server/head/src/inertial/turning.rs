@@ -23,7 +23,8 @@ pub struct Turning<'a> {
 impl<'a> Turning<'a> {
     pub fn new(imu: &'a Imu, times_s: &'a [f64], measured: &[Option<Measured>], start: &Comparison) -> Self {
         let seen = measured.iter().map(|measured| measured.as_ref().and_then(Measured::rotation)).collect();
-        let (biases, offset_s) = (vec![start.gyro_bias; times_s.len()], start.offset_s);
+        let biases = vec![start.gyro_bias; times_s.len()];
+        let offset_s = start.offset_s;
         let mut turning =
             Self { imu, times_s, seen, first_offset_s: offset_s, rotations: Vec::new(), biases, offset_s };
         for frame in 0..times_s.len() {
@@ -55,7 +56,8 @@ impl<'a> Turning<'a> {
     }
 
     fn step(&self, frame: usize, interval_s: f64, rates: &[Vector3<f64>]) -> Option<Step<3, 6, 1>> {
-        let (preintegrated, sigma) = (self.between(frame, frame + 1)?, INERTIAL.gyro_noise * interval_s.sqrt());
+        let preintegrated = self.between(frame, frame + 1)?;
+        let sigma = INERTIAL.gyro_noise * interval_s.sqrt();
         let later_jacobian = Matrix3x6::identity() / -sigma;
         let mut earlier_jacobian = -later_jacobian;
         earlier_jacobian

@@ -16,11 +16,13 @@ pub fn solve(rays: &[Ray; 3], places: &[Place; 3]) -> Option<Pose> {
     let in_world = places.map(|place| place.position());
     let mut ranges = Vector3::from_fn(|ray, _| (in_world[ray] - places[ray].origin).norm());
     for _ in 0..SOLVING.p3p_iterations {
-        let (mut residuals, mut jacobian) = (Vector3::zeros(), Matrix3::zeros());
+        let mut residuals = Vector3::zeros();
+        let mut jacobian = Matrix3::zeros();
         for (a, b) in [(0, 1), (1, 2), (2, 0)] {
             let between = rays[a].at(ranges[a]) - rays[b].at(ranges[b]);
             residuals[a] = (between.norm_squared() - (in_world[a] - in_world[b]).norm_squared()) / 2.0;
-            (jacobian[(a, a)], jacobian[(a, b)]) = (between.dot(&rays[a].direction), -between.dot(&rays[b].direction));
+            jacobian[(a, a)] = between.dot(&rays[a].direction);
+            jacobian[(a, b)] = -between.dot(&rays[b].direction);
         }
         let step = jacobian.try_inverse()? * residuals;
         ranges -= step;

@@ -15,7 +15,7 @@ use vision::triangulate::Ray;
 use crate::map::{Observation, Place, Shape, Viewpoint, stepped};
 use crate::settings::{FITTING, SOLVING};
 
-/// An observation tied to the point that it is taken to show.
+/// An observation and the point that it is taken to show.
 #[derive(Clone, Copy, Debug)]
 pub struct Correspondence {
     pub observation: Observation,
@@ -31,7 +31,8 @@ impl Correspondence {
     }
 
     pub fn new(observation: Observation, shape: &Shape, viewpoints: &[Viewpoint], weight: f64) -> Self {
-        let (viewpoint, place) = (&viewpoints[usize::from(observation.camera)], shape.place);
+        let viewpoint = &viewpoints[usize::from(observation.camera)];
+        let place = shape.place;
         let doubt = viewpoint.linearise(&place, &observation.across).inverse_depth_jacobian(viewpoint, &place)
             * shape.inverse_depth_sigma;
         let spread = (1.0 + doubt.norm_squared()).sqrt();
@@ -56,7 +57,7 @@ pub struct Locator<'a> {
 }
 
 impl Locator<'_> {
-    /// The pose that most of the correspondences' weight agrees with. A mover that draws the fit away from `guess` is outvoted.
+    /// The pose that most of the weight agrees with. A mover that draws the fit away from `guess` is outvoted.
     pub fn locate(&self, guess: &Pose) -> Located {
         let fitted = self.settle(guess);
         let total: f64 = self.correspondences.iter().map(|correspondence| correspondence.weight).sum();
@@ -76,7 +77,8 @@ impl Locator<'_> {
 
     /// Fits from `start`, with a loss that narrows as the residuals shrink.
     pub fn settle(&self, start: &Pose) -> Located {
-        let (mut pose, mut noise) = (*start, self.noise(start));
+        let mut pose = *start;
+        let mut noise = self.noise(start);
         for _ in 0..SOLVING.pose_rounds {
             pose = self.fit(&pose, noise);
             let before = std::mem::replace(&mut noise, self.noise(&pose));
@@ -101,7 +103,8 @@ impl Locator<'_> {
         self.with_noise(noise).linearise(pose).0.0 / (noise * noise)
     }
 
-    /// The best of `ransac_iterations` poses, each from three correspondences. Early draws keep to the first correspondences, which should be the best.
+    /// The best of `iterations` poses, each from three correspondences. As in PROSAC, early draws keep to the first
+    /// ones, which should be the best.
     pub fn ransac(&self, iterations: usize, max_residual: f64) -> Option<Pose> {
         let mut random = SmallRng::seed_from_u64(self.correspondences.len() as u64);
         let poses = (1..=iterations).filter_map(|draw| {
@@ -181,7 +184,9 @@ impl Problem for Fit<'_> {
 
     fn linearise(&self, pose: &Pose) -> (Self::System, f64) {
         let viewpoints = Viewpoint::of_rig(self.locator.rig, pose);
-        let (mut normal, mut gradient, mut total) = (Matrix6::identity(), Vector6::zeros(), 0.0);
+        let mut normal = Matrix6::identity();
+        let mut gradient = Vector6::zeros();
+        let mut total = 0.0;
         for correspondence in self.locator.correspondences {
             let viewpoint = &viewpoints[usize::from(correspondence.observation.camera)];
             let linearised = viewpoint.linearise(&correspondence.place, &correspondence.across);
@@ -241,7 +246,8 @@ mod tests {
 
     #[test]
     fn a_mover_that_the_guess_agrees_with_is_outvoted() {
-        let (scene, moved) = (scene(), Pose::translation(0.0, 0.05, 0.0));
+        let scene = scene();
+        let moved = Pose::translation(0.0, 0.05, 0.0);
         let correspondences = correspondences(&scene, 0.1, 4, |_, place| place.moved(&moved));
         let located = Locator { rig: &scene.rig, correspondences: &correspondences }.locate(&(moved * scene.truth(1)));
         assert!(

@@ -82,6 +82,7 @@ impl Landmark {
     }
 
     pub fn discard(&mut self) {
-        (self.template, self.seen) = (None, Vec::new());
+        self.template = None;
+        self.seen = Vec::new();
     }
 }

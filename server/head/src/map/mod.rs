@@ -118,7 +118,8 @@ impl Map {
 
     /// For each keyframe of a segment, how far the head has travelled since.
     pub fn paths_back_m(&self, segment: u16) -> Vec<f64> {
-        let (mut paths_m, mut later) = (vec![0.0; self.keyframes.len()], None);
+        let mut paths_m = vec![0.0; self.keyframes.len()];
+        let mut later = None;
         for (index, keyframe) in
             self.keyframes.iter().enumerate().rev().filter(|(_, keyframe)| keyframe.segment == segment)
         {
@@ -158,7 +159,8 @@ impl Map {
     /// Gives keyframes the poses that `new_pose` returns; landmarks go with the keyframe that they were cut from.
     pub fn bend(&mut self, new_pose: impl Fn(usize, &Keyframe) -> Option<Pose>) {
         let shifts = self.keyframes.iter_mut().enumerate().map(|(index, keyframe)| {
-            let (new, old) = (new_pose(index, keyframe)?, keyframe.world_from_head);
+            let new = new_pose(index, keyframe)?;
+            let old = keyframe.world_from_head;
             keyframe.world_from_head = new;
             Some(new * old.inverse())
         });

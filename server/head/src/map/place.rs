@@ -116,7 +116,8 @@ impl Viewpoint {
     pub fn linearise(&self, place: &Place, across: &Matrix2x3<f32>) -> Linearised {
         let ray = place.seen_from(&self.centre);
         let shrink = ray.norm().recip();
-        let (across, unit) = (across.cast::<f64>() * self.camera_from_world, ray * shrink);
+        let across = across.cast::<f64>() * self.camera_from_world;
+        let unit = ray * shrink;
         let residual = across * unit;
         Linearised { residual, ray_jacobian: (across - residual * unit.transpose()) * shrink }
     }
@@ -126,10 +127,8 @@ impl Linearised {
     /// By the step of [`stepped`].
     #[inline(always)]
     pub fn pose_jacobian(&self, viewpoint: &Viewpoint, place: &Place) -> Matrix2x6<f64> {
-        let (shift, turn) = (
-            self.ray_jacobian * -place.inverse_depth,
-            self.ray_jacobian * place.seen_from(&viewpoint.head).cross_matrix(),
-        );
+        let shift = self.ray_jacobian * -place.inverse_depth;
+        let turn = self.ray_jacobian * place.seen_from(&viewpoint.head).cross_matrix();
         let mut jacobian = Matrix2x6::zeros();
         jacobian.fixed_columns_mut::<3>(0).copy_from(&shift);
         jacobian.fixed_columns_mut::<3>(3).copy_from(&turn);
@@ -176,7 +175,8 @@ mod tests {
                 direction: pose * camera.direction(&pixel).unwrap(),
                 inverse_depth,
             };
-            let (mount, step) = (camera.head_from_camera, Vector6::new(1.0, -2.0, 3.0, 2.0, 1.0, -1.0) * 1e-8);
+            let mount = camera.head_from_camera;
+            let step = Vector6::new(1.0, -2.0, 3.0, 2.0, 1.0, -1.0) * 1e-8;
             let viewpoint = Viewpoint::new(&pose, &mount);
             let linearised = viewpoint.linearise(&place, &observation.across);
             for (viewpoint, place, predicted) in [

@@ -21,7 +21,9 @@ const WINDOW: usize = 5;
 
 /// The corners of pyramid level `level`, at most one in each square of `cell_px` full-size pixels.
 pub fn detect(image: &Image, level: usize, cell_px: usize) -> Vec<Corner> {
-    let (plane, cell, size) = (image.level(level), (cell_px >> level).max(2), f64::from(1 << level));
+    let plane = image.level(level);
+    let cell = (cell_px >> level).max(2);
+    let size = f64::from(1 << level);
     if plane.width <= 2 * SIDE || plane.height <= 2 * SIDE {
         return Vec::new();
     }
@@ -90,7 +92,8 @@ impl Strengths {
         for (term, (sums, oldest)) in self.sums.iter_mut().zip(&mut self.recent[y % WINDOW]).enumerate() {
             let (a, b) = if term == 2 { (above, below) } else { (left, right) };
             let (c, d) = if term == 0 { (left, right) } else { (above, below) };
-            let (sums, oldest) = (&mut sums[..count], &mut oldest[..count]);
+            let sums = &mut sums[..count];
+            let oldest = &mut oldest[..count];
             for x in 0..count {
                 let product = (f32::from(b[x]) - f32::from(a[x])) * (f32::from(d[x]) - f32::from(c[x]));
                 sums[x] += product - oldest[x];

@@ -49,7 +49,9 @@ impl Descriptor {
         let (best, min, next) = vectorised(
             #[inline(always)]
             || {
-                let (mut best, mut min, mut next) = (0, u32::MAX, u32::MAX);
+                let mut best = 0;
+                let mut min = u32::MAX;
+                let mut next = u32::MAX;
                 for (index, feature) in features.iter().enumerate() {
                     let bits = (0..4).map(|word| (self.0[word] ^ feature.descriptor.0[word]).count_ones()).sum();
                     if bits < next {

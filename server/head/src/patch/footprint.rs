@@ -91,19 +91,23 @@ impl Footprint {
         }
         let window = &plane.data[low.y as usize * plane.stride + low.x as usize..];
         // Every row is likely a cache miss; asking for them all at once makes the waits overlap.
-        let (last_column, rows) = ((high.x - low.x) as usize, (high.y - low.y) as usize + 2);
+        let last_column = (high.x - low.x) as usize;
+        let rows = (high.y - low.y) as usize + 2;
         std::hint::black_box(
             (0..rows).fold(0, |sum, row| sum ^ window[row * plane.stride] ^ window[row * plane.stride + last_column]),
         );
-        let (mut starts, mut fractions) = ([[0u32; SIDE]; SIDE], [[[0.0; SIDE]; SIDE]; 2]);
+        let mut starts = [[0u32; SIDE]; SIDE];
+        let mut fractions = [[[0.0; SIDE]; SIDE]; 2];
         for (row, v) in OFFSETS.into_iter().enumerate() {
-            let (middle, step) =
-                (self.centre - low + (self.linear.column(1) + vv * v) * v, self.linear.column(0) + uv * v);
-            let ([x0, y0], [x1, y1], [x2, y2]): ([f32; 2], [f32; 2], [f32; 2]) =
-                (middle.into(), step.into(), uu.into());
+            let middle = self.centre - low + (self.linear.column(1) + vv * v) * v;
+            let step = self.linear.column(0) + uv * v;
+            let [x0, y0]: [f32; 2] = middle.into();
+            let [x1, y1]: [f32; 2] = step.into();
+            let [x2, y2]: [f32; 2] = uu.into();
             for (column, u) in OFFSETS.into_iter().enumerate() {
                 let (x, y) = (x0 + u * (x1 + u * x2), y0 + u * (y1 + u * y2));
-                (fractions[0][row][column], fractions[1][row][column]) = (x - x.floor(), y - y.floor());
+                fractions[0][row][column] = x - x.floor();
+                fractions[1][row][column] = y - y.floor();
                 starts[row][column] = (y.floor() * plane.stride as f32 + x.floor() + WHOLE).to_bits() & ((1 << 23) - 1);
             }
         }
@@ -122,7 +126,8 @@ fn blend(window: &[u8], stride: usize, starts: &[[u32; SIDE]; SIDE], [across, do
     for ((&start, above), below) in starts.as_flattened().iter().zip(upper_pairs).zip(lower_pairs) {
         let pair = |row: &[u8]| u16::from_le_bytes([row[start as usize], row[start as usize + 1]]);
         assert!(start as usize + 1 < lower.len(), "the footprint lies in the picture");
-        (*above, *below) = (pair(upper), pair(lower));
+        *above = pair(upper);
+        *below = pair(lower);
     }
     super::grid::grid_of(
         #[inline(always)]

@@ -10,7 +10,8 @@ pub type Grid = [Row; SIDE];
 
 /// How far each row or column lies from the patch's middle.
 pub const OFFSETS: Row = {
-    let (mut offsets, mut index) = ([0.0; SIDE], 0);
+    let mut offsets = [0.0; SIDE];
+    let mut index = 0;
     while index < SIDE {
         offsets[index] = index as f32 - (SIDE - 1) as f32 / 2.0;
         index += 1;
@@ -80,7 +81,8 @@ pub fn gradients(grid: &Grid) -> [Grid; 2] {
         *gradient = (after - before) * 0.5;
     }
     for (y, row) in grid.iter().enumerate() {
-        (across[y][0], across[y][SIDE - 1]) = (row[1] - row[0], row[SIDE - 1] - row[SIDE - 2]);
+        across[y][0] = row[1] - row[0];
+        across[y][SIDE - 1] = row[SIDE - 1] - row[SIDE - 2];
         let (above, below) = (y.saturating_sub(1), (y + 1).min(SIDE - 1));
         let scale = 1.0 / (below - above) as f32;
         for (x, gradient) in down[y].iter_mut().enumerate() {

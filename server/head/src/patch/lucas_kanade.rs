@@ -70,7 +70,8 @@ impl Aligner {
         vectorised(
             #[inline(always)]
             || {
-                let (mut footprint, mut slid) = (*start, Vector2::zeros());
+                let mut footprint = *start;
+                let mut slid = Vector2::zeros();
                 for _ in 0..PATCHES.iterations {
                     let (seen, gain, correlation) = self.compare(image, &footprint)?;
                     let rhs = Vector2::new(dot(&seen, &self.gradients[0]), dot(&seen, &self.gradients[1]));
@@ -123,7 +124,8 @@ impl Aligner {
                 discount_lighting(&mut by_column, &self.pattern);
                 discount_lighting(&mut by_row, &self.pattern);
                 let columns = [&self.gradients[0], &self.gradients[1], &by_column, &by_row];
-                let (mut normal, mut rhs) = (Matrix4::zeros(), Vector4::zeros());
+                let mut normal = Matrix4::zeros();
+                let mut rhs = Vector4::zeros();
                 for row in 0..4 {
                     rhs[row] = -dot(columns[row], &seen) / gain;
                     for column in 2..4 {
@@ -133,7 +135,8 @@ impl Aligner {
                 Some((normal, rhs))
             },
         )?;
-        let (mixed, noise) = (normal.fixed_view::<2, 2>(0, 2), self.noise(at.correlation));
+        let mixed = normal.fixed_view::<2, 2>(0, 2);
+        let noise = self.noise(at.correlation);
         let through_position = mixed.transpose() * self.inverse_normal;
         let information = normal.fixed_view::<2, 2>(2, 2) - through_position * mixed;
         Some((information / noise, (rhs.fixed_rows::<2>(2) - through_position * rhs.xy()) / noise))

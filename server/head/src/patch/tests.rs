@@ -9,8 +9,8 @@ use super::*;
 /// A smooth pattern, seen through `pattern_from_picture` and under `lighting`.
 fn picture(pattern_from_picture: impl Fn(Pixel) -> Pixel, lighting: impl Fn(f64, Pixel) -> f64) -> Image {
     let luma = PlaneBuffer::from_fn(160, 160, |x, y| {
-        let (pixel, wave) =
-            (Pixel::new(x as f64, y as f64), |at: Pixel, a: f64, b: f64| 30.0 * (a * at.x + b * at.y).sin());
+        let pixel = Pixel::new(x as f64, y as f64);
+        let wave = |at: Pixel, a: f64, b: f64| 30.0 * (a * at.x + b * at.y).sin();
         let at = pattern_from_picture(pixel);
         lighting(120.0 + wave(at, 0.5, 0.2) + wave(at, -0.25, 0.55) + wave(at, 0.13, -0.1), pixel).round() as u8
     });
@@ -27,7 +27,8 @@ fn aligner() -> Aligner {
 #[test]
 fn a_patch_is_found_to_a_fiftieth_of_a_pixel_when_turned_enlarged_and_lit_otherwise() {
     for scale in [0.8, 1.0, 2.2] {
-        let (centre, linear) = (Pixel::new(71.3, 90.85), Matrix2::new(0.8, -0.6, 0.6, 0.8) * scale);
+        let centre = Pixel::new(71.3, 90.85);
+        let linear = Matrix2::new(0.8, -0.6, 0.6, 0.8) * scale;
         let seen =
             picture(|at| MIDDLE + linear.try_inverse().unwrap() * (at - centre), |grey, at| 0.6 * grey + 0.4 * at.x);
         let found = aligner()
@@ -39,7 +40,8 @@ fn a_patch_is_found_to_a_fiftieth_of_a_pixel_when_turned_enlarged_and_lit_otherw
 
 #[test]
 fn a_shear_is_measured() {
-    let (along, shear) = (Vector2::new(1.0, 0.5), Vector2::new(0.02, -0.03));
+    let along = Vector2::new(1.0, 0.5);
+    let shear = Vector2::new(0.02, -0.03);
     let seen = picture(
         |at| MIDDLE + (Matrix2::identity() + along * shear.transpose()).try_inverse().unwrap() * (at - MIDDLE),
         |grey, _| grey,

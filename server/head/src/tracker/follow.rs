@@ -95,11 +95,14 @@ struct Attempt<'a> {
 impl Attempt<'_> {
     /// Looks for the next `count` targets that are in view, and gives the pose from all found so far.
     fn extend(&mut self, guess: &Pose, reach: Reach, count: usize) -> Option<Fix> {
-        let (map, rig) = (self.map, &self.map.rig);
-        let (views, viewpoints) = (View::all(rig, self.frame, guess), Viewpoint::of_rig(rig, guess));
+        let map = self.map;
+        let rig = &self.map.rig;
+        let views = View::all(rig, self.frame, guess);
+        let viewpoints = Viewpoint::of_rig(rig, guess);
         let in_view = self.targets[self.taken..].iter().filter_map(|target| {
             self.taken += 1;
-            let (view, landmark) = (views[usize::from(target.camera)].as_ref()?, map.landmark(target.landmark));
+            let view = views[usize::from(target.camera)].as_ref()?;
+            let landmark = map.landmark(target.landmark);
             view.pixel(&landmark.shape.place)?;
             Some((target.landmark, view, landmark, landmark.template.as_ref()?))
         });

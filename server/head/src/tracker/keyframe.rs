@@ -33,7 +33,8 @@ impl Tracker {
             return None;
         }
         let id = self.segment.map_or(Some(0), |segment| segment.id.checked_add(1))?;
-        let (first_keyframe, first_landmark) = (self.map.keyframes.len(), self.map.landmarks.len());
+        let first_keyframe = self.map.keyframes.len();
+        let first_landmark = self.map.landmarks.len();
         if !self.map.keyframes.iter().any(Keyframe::has_scale) {
             straighten(&mut self.map.rig, frame);
         }
@@ -65,7 +66,8 @@ impl Tracker {
         let surveys = survey(&self.map, frame, pose, &self.map.seen_by(self.map.neighbours(pose, segment)));
         let viewpoints = Viewpoint::of_rig(&self.map.rig, pose);
         let correspondences = surveys.iter().flat_map(|survey| {
-            let (landmark, viewpoints) = (self.map.landmark(survey.landmark), &viewpoints);
+            let landmark = self.map.landmark(survey.landmark);
+            let viewpoints = &viewpoints;
             survey
                 .observations
                 .iter()
@@ -107,7 +109,8 @@ impl Tracker {
 
     /// Adjusts the newest keyframe with those before it, and follows its landmarks from now on.
     fn settle_keyframe(&mut self, frame: &RigFrame) -> Tracked {
-        let (newest, first) = (self.map.keyframes.len() - 1, self.segment.map_or(0, |segment| segment.first_keyframe));
+        let newest = self.map.keyframes.len() - 1;
+        let first = self.segment.map_or(0, |segment| segment.first_keyframe);
         let scaled = self.map.keyframes.iter().filter(|keyframe| keyframe.has_scale());
         if self.map.keyframes[newest].has_scale() && KEYFRAMES.reviews.contains(&scaled.count()) {
             mounts::review(&mut self.map, &self.calibrated);
@@ -122,7 +125,8 @@ impl Tracker {
         bundle.apply(&mut self.map);
         self.map.prune(bundle.noise);
 
-        let (map, keyframe) = (&self.map, &self.map.keyframes[newest]);
+        let map = &self.map;
+        let keyframe = &self.map.keyframes[newest];
         let alive =
             || keyframe.observations.iter().filter(|observation| map.landmark(observation.landmark).template.is_some());
         let known = |observation: &&Observation| map.landmark(observation.landmark).has_range();
@@ -137,7 +141,8 @@ impl Tracker {
 
 /// Looks for `candidates` in every camera, the longest tracks first and only so many in each cell.
 fn survey(map: &Map, frame: &RigFrame, pose: &Pose, candidates: &[u32]) -> Vec<Survey> {
-    let (views, now) = (View::all(&map.rig, frame, pose), map.keyframes.len());
+    let views = View::all(&map.rig, frame, pose);
+    let now = map.keyframes.len();
     let mut cells: Vec<Cells> = map.rig.cameras.iter().map(|camera| Cells::new(camera, 1)).collect();
     let mut candidates: Vec<_> = candidates.iter().map(|&id| (id, map.landmark(id))).collect();
     // What was hidden at the last few searches is tried ever more rarely.
@@ -153,7 +158,8 @@ fn survey(map: &Map, frame: &RigFrame, pose: &Pose, candidates: &[u32]) -> Vec<S
         (!views.is_empty()).then_some((id, landmark, template, views))
     });
     let surveys = wanted.collect::<Vec<_>>().into_par_iter().map(|(id, landmark, template, views)| {
-        let (mut shape, reach) = (landmark.shape, usize::from(landmark.last_keyframe() + KEYFRAMES.window < now));
+        let mut shape = landmark.shape;
+        let reach = usize::from(landmark.last_keyframe() + KEYFRAMES.window < now);
         let observations =
             views.iter().filter_map(|view| view.observation(id, &view.survey(&mut shape, template, reach)?)).collect();
         Survey { landmark: id, shape, observations }
@@ -172,6 +178,7 @@ fn take_in(map: &mut Map, survey: Survey, stamp_ns: i64) {
     }
     let age_s = (stamp_ns - map.keyframes[landmark.anchor as usize].stamp_ns) as f64 / 1e9;
     landmark.confirmed |= age_s >= KEYFRAMES.probation_s;
-    (landmark.shape, landmark.failed_searches) = (survey.shape, 0);
+    landmark.shape = survey.shape;
+    landmark.failed_searches = 0;
     survey.observations.into_iter().for_each(|observation| map.record(observation));
 }

@@ -44,7 +44,8 @@ impl Motion {
     /// Takes in a measured pose, and gives the accelerometer's energy since the last one.
     pub fn learn(&mut self, imu: &Imu, stamp_ns: i64, pose: &Pose) -> f64 {
         let Some((last_ns, last)) = self.last.filter(|(last_ns, _)| *last_ns < stamp_ns) else { return 0.0 };
-        let (interval_s, turn) = ((stamp_ns - last_ns) as f64 / 1e9, last.rotation.inverse() * pose.rotation);
+        let interval_s = (stamp_ns - last_ns) as f64 / 1e9;
+        let turn = last.rotation.inverse() * pose.rotation;
         let steady_residual = (log(&turn) - self.turning_rad_s * interval_s).norm();
         self.velocity_m_s = (pose.translation.vector - last.translation.vector) / interval_s;
         self.turning_rad_s = log(&turn) / interval_s;

@@ -131,7 +131,8 @@ fn close_loop(map: &mut Map, query: &Query, by_descriptors: bool) -> Option<()> 
             && paths_m[index] > apart_m + RELOCALISATION.nearby_m
     };
     let old: Vec<usize> = map.nearest(&pose, segment).filter(came_back_to).take(RELOCALISATION.keyframes).collect();
-    let (&start, landmarks) = (old.first()?, map.seen_by(old.iter().copied()));
+    let &start = old.first()?;
+    let landmarks = map.seen_by(old.iter().copied());
     let (landmarks, found_again): (Vec<u32>, Vec<u32>) = landmarks.iter().partition(|&&id| is_old(id));
     if found_again.len() as f64 > RELOCALISATION.linked_share * landmarks.len() as f64 {
         return None;
@@ -142,7 +143,8 @@ fn close_loop(map: &mut Map, query: &Query, by_descriptors: bool) -> Option<()> 
         .filter(|&drift_m| drift_m < RELOCALISATION.drift * paths_m[start])?;
     let new_from_old = pose * fix.world_from_head.inverse();
     map.bend(|index, keyframe| {
-        let (old, share) = (keyframe.world_from_head, (paths_m[index] / paths_m[start]).min(1.0));
+        let old = keyframe.world_from_head;
+        let share = (paths_m[index] / paths_m[start]).min(1.0);
         (keyframe.segment == segment).then(|| interpolate(&old, &(new_from_old * old), share))
     });
     fix.observations.into_iter().for_each(|observation| map.record(observation));

@@ -21,7 +21,8 @@ pub struct Cells {
 impl Cells {
     /// With `split` cells along each side of one that should hold a landmark.
     pub fn new(camera: &Camera, split: usize) -> Self {
-        let ([width, height], side_px) = (camera.size_px.map(|side| side as usize), cell_px(camera) / split);
+        let [width, height] = camera.size_px.map(|side| side as usize);
+        let side_px = cell_px(camera) / split;
         let columns = width / side_px + 3;
         Self { side_px, columns, counts: vec![0; columns * (height / side_px + 3)] }
     }
@@ -52,7 +53,8 @@ fn cell_px(camera: &Camera) -> usize {
 
 /// Tries up to `max` corners of each camera as landmarks of the newest keyframe.
 pub fn seed(map: &mut Map, frame: &RigFrame, max: usize) {
-    let (rig, anchor) = (map.rig.clone(), map.keyframes.len() - 1);
+    let rig = map.rig.clone();
+    let anchor = map.keyframes.len() - 1;
     let views: Vec<View> =
         View::all(&rig, frame, &map.keyframes[anchor].world_from_head).into_iter().flatten().collect();
     let corners = views.par_iter().map(|view| detect(view.image, finest_level(view.camera) + 1, cell_px(view.camera)));
@@ -81,7 +83,8 @@ pub fn seed(map: &mut Map, frame: &RigFrame, max: usize) {
 
 /// The landmark at a corner. If no other camera finds it, later keyframes will give it its range.
 fn sprout(view: &View, views: &[View], pixel: &Pixel, anchor: u32) -> Option<(Landmark, Vec<Observation>)> {
-    let (lens, step_px) = (&view.camera.lens, (1 << finest_level(view.camera)) as f32);
+    let lens = &view.camera.lens;
+    let step_px = (1 << finest_level(view.camera)) as f32;
     let footprint = Footprint::affine(pixel, Matrix2::identity() * step_px);
     let mut bearings = [Vector3::zeros(); 6];
     for (bearing, node) in bearings.iter_mut().zip(NODES) {

@@ -193,8 +193,8 @@ fn a_walk_round_a_pillar_closes_its_loop_despite_drift() {
     let mut tracker = Tracker::new(&scene.rig, &scene.imu());
     for frame in scene.frames() {
         if frame.index == 55 {
-            let (drift, count) =
-                (Pose::new(Vector3::new(0.15, -0.1, 0.05), Vector3::z() * 0.03), tracker.map.keyframes.len());
+            let drift = Pose::new(Vector3::new(0.15, -0.1, 0.05), Vector3::z() * 0.03);
+            let count = tracker.map.keyframes.len();
             let share = |index: usize| (1.0 - (index + 15) as f64 / count as f64).max(0.0);
             tracker.map.bend(|index, keyframe| {
                 Some(interpolate(&Pose::identity(), &drift, share(index)) * keyframe.world_from_head)
@@ -230,11 +230,12 @@ fn a_bumped_camera_is_named_and_corrected() {
 fn wrong_baselines_are_refused_and_wrong_lenses_doubted() {
     let scene = Scene::default();
     let frames = scene.frames();
-    let (mut other_lenses, mut wider) = (scene.rig.clone(), scene.rig.clone());
+    let mut other_lenses = scene.rig.clone();
+    let mut wider = scene.rig.clone();
     for (camera, shift_px) in other_lenses.cameras.iter_mut().zip([4.0, -3.0, 1.0]) {
         let mut intrinsics = *camera.lens.intrinsics();
-        (intrinsics.centre_px[0], intrinsics.centre_px[1]) =
-            (intrinsics.centre_px[0] + shift_px, intrinsics.centre_px[1] - shift_px);
+        intrinsics.centre_px[0] += shift_px;
+        intrinsics.centre_px[1] -= shift_px;
         camera.lens = intrinsics.into();
     }
     wider.cameras.iter_mut().for_each(|camera| camera.head_from_camera.translation.vector *= 1.25);
@@ -261,7 +262,8 @@ fn darkness_a_rolling_shutter_and_a_late_camera_lower_the_confidence() {
     let plain = Scene::default();
     let usual_mm = median_sigma_mm(&solved(&plain).samples);
     let dark = Scene { exposures: [0.15; 3], ..plain.clone() };
-    let (rolling, late) = (Scene { readout_s: 0.016, ..plain.clone() }, Scene { delay_s: 0.005, ..plain });
+    let rolling = Scene { readout_s: 0.016, ..plain.clone() };
+    let late = Scene { delay_s: 0.005, ..plain };
     for (scene, said) in
         [(dark, None), (rolling, Some("rolling shutter, which takes about 1")), (late, Some("5 ms apart"))]
     {

@@ -36,7 +36,8 @@ impl BandMatrix {
         S: RawStorage<f64, R, C>,
     {
         for down in column.saturating_sub(row)..block.nrows() {
-            let (start, count) = (self.index(row + down, column), block.ncols().min(row + down + 1 - column));
+            let start = self.index(row + down, column);
+            let count = block.ncols().min(row + down + 1 - column);
             for (across, entry) in self.entries[start..][..count].iter_mut().enumerate() {
                 *entry += block[(down, across)];
             }
@@ -56,7 +57,9 @@ impl BandMatrix {
                     let first =
                         earliest + lower.entries[start..][..row - earliest].iter().take_while(|&&v| v == 0.0).count();
                     for column in first..=row {
-                        let (own, other, count) = (lower.index(row, first), lower.index(column, first), column - first);
+                        let own = lower.index(row, first);
+                        let other = lower.index(column, first);
+                        let count = column - first;
                         let known = dot(&lower.entries[own..][..count], &lower.entries[other..][..count]);
                         let entry = lower.entries[own + count];
                         lower.entries[own + count] = if column < row {
@@ -75,7 +78,8 @@ impl BandMatrix {
 
 #[inline(always)]
 fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a_lanes, a_rest), (b_lanes, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let (a_lanes, a_rest) = a.as_chunks::<8>();
+    let (b_lanes, b_rest) = b.as_chunks::<8>();
     let mut sums = [0.0; 8];
     for (a, b) in a_lanes.iter().zip(b_lanes) {
         sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
@@ -131,7 +135,8 @@ impl Cholesky {
         let BandMatrix { size, bandwidth, .. } = self.lower;
         let mut inverse = BandMatrix::zeros(size, bandwidth);
         for column in (0..size).rev() {
-            let (below, pivot) = (column + 1..size.min(column + bandwidth + 1), self.row(column).2);
+            let below = column + 1..size.min(column + bandwidth + 1);
+            let pivot = self.row(column).2;
             let factors: Vec<f64> =
                 below.clone().map(|row| self.lower.entries[self.lower.index(row, column)]).collect();
             for row in below.clone().chain([column]) {
@@ -171,8 +176,11 @@ mod tests {
     #[test]
     fn agrees_with_a_dense_solver_with_and_without_a_border() {
         let mut random = StdRng::seed_from_u64(1);
-        let (path, extra, block) = (60, 3, 20);
-        let (mut band, mut dense) = (BandMatrix::zeros(path, block - 1), DMatrix::zeros(path + extra, path + extra));
+        let path = 60;
+        let extra = 3;
+        let block = 20;
+        let mut band = BandMatrix::zeros(path, block - 1);
+        let mut dense = DMatrix::zeros(path + extra, path + extra);
         for start in (0..=path - block).step_by(5) {
             let touched = |column: usize| (start..start + block).contains(&column) || column >= path;
             let rows =
@@ -196,7 +204,8 @@ mod tests {
         assert!((square.ln_determinant() - factor.log_determinant()).abs() < 1e-9);
         assert!((square.inverse().diagonal() - DVector::from(factor.inverse_diagonal())).norm() < 1e-9);
 
-        let (border, corner) = (dense.view((0, path), (path, extra)), dense.view((path, path), (extra, extra)));
+        let border = dense.view((0, path), (path, extra));
+        let corner = dense.view((path, path), (extra, extra));
         let (x, y) = factor
             .solve_bordered(
                 border.into(),

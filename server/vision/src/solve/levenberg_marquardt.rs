@@ -29,7 +29,9 @@ impl LevenbergMarquardt {
     pub fn minimise<P: Problem>(self, problem: &P, start: P::State) -> (P::State, f64) {
         const FIRST_DAMPING: f64 = 1e-4;
         const TRIES_A_STEP: usize = 6;
-        let (mut state, mut damping, mut reached) = (start, FIRST_DAMPING, None);
+        let mut state = start;
+        let mut damping = FIRST_DAMPING;
+        let mut reached = None;
         for _ in 0..self.iterations {
             let (system, before) = problem.linearise(&state);
             let better = (0..TRIES_A_STEP).find_map(|_| {
@@ -39,7 +41,8 @@ impl LevenbergMarquardt {
                 better
             });
             let Some((cost, next)) = better else { return (state, before) };
-            (state, reached) = (next, Some(cost));
+            state = next;
+            reached = Some(cost);
             if before - cost <= self.min_gain * before {
                 break;
             }

@@ -74,15 +74,19 @@ fn windows(case: &Path, frame: usize) -> anyhow::Result<[(&'static str, f64); 5]
     let images = recording.frames(frame..frame + 1)?.next().context("no such frame")??.images;
     let views: Vec<_> = recording.rig.cameras.iter().zip(images.iter().flatten()).collect();
     let truth = |name: &str| image::open(case.join(format!("truth/{name}-{frame}.png")));
-    let (true_mm, mask, camera) = (truth("range")?.into_luma16(), truth("hand-mask")?.into_luma16(), views[0].0);
+    let true_mm = truth("range")?.into_luma16();
+    let mask = truth("hand-mask")?.into_luma16();
+    let camera = views[0].0;
     let on_hands = mask.enumerate_pixels().filter(|(_, _, hand)| hand[0] > 0).filter_map(|(x, y, _)| {
         Some(camera.centre() + camera.direction(&Pixel::new(x.into(), y.into()))? * f64::from(true_mm[(x, y)][0]) / 1e3)
     });
-    let (centres, matcher) = (middles(on_hands.collect()), Matcher::default());
+    let centres = middles(on_hands.collect());
+    let matcher = Matcher::default();
     let around = |&centre: &Point3<f64>| depth::around(&views, centre, WINDOW_RADIUS_M, &matcher);
     let all = || centres.iter().map(around).collect::<Result<Vec<_>, _>>();
     // The first run halves the whole pictures, which reconstruction has done anyway.
-    let (points, (_, cpu_ms)) = (all()?.concat(), timed(|| (0..10).for_each(|_| drop(all())))?);
+    let points = all()?.concat();
+    let (_, cpu_ms) = timed(|| (0..10).for_each(|_| drop(all())))?;
     let errors = points.iter().filter_map(|point| {
         let pixel = camera.sees(&point.position.cast())?;
         let at = (pixel.x.round() as u32, pixel.y.round() as u32);
@@ -117,13 +121,15 @@ fn middles(mut points: Vec<Point3<f64>>) -> Vec<Point3<f64>> {
 fn beside_the_peer(bench: &mut Bench, case: &str, frame: usize) -> anyhow::Result<()> {
     let recording = Recording::open(&bench.case(case).join("recording"), &OpenOptions::default())?;
     let frames: Vec<_> = recording.frames(frame..frame + TIMED_FRAMES)?.collect::<Result<_, _>>()?;
-    let (grid, matcher) = (WholeFrame::new(&recording.rig, None)?, Matcher::default());
+    let grid = WholeFrame::new(&recording.rig, None)?;
+    let matcher = Matcher::default();
     let (measured, cpu_ms) =
         timed(|| frames.iter().try_for_each(|frame| grid.measure(&frame.images, &matcher).map(drop)))?;
     measured?;
     bench.record(case, [("frame_cpu_ms", cpu_ms / TIMED_FRAMES as f64)]);
     let Some(python) = bench.peers.clone() else { return Ok(()) };
-    let (out, mut peer) = (bench.scratch("peer.png"), Command::new(python));
+    let out = bench.scratch("peer.png");
+    let mut peer = Command::new(python);
     peer.arg("-B").arg(bench.tool("peers/opencv_depth.py")).arg(bench.case(case));
     let printed = e2e::succeed(peer.args([&frame.to_string(), "0", "2"]).arg(&out));
     let cpu_s: f64 = printed.split_whitespace().next().context("the peer printed no time")?.parse()?;

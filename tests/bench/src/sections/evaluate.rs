@@ -28,7 +28,8 @@ const SAME: [(&str, &str); 12] = [
 
 pub fn run(bench: &mut Bench) -> anyhow::Result<()> {
     for case in CASES.into_iter().chain(bench.long.then_some("rendered/workbench")) {
-        let (episode, truth) = (bench.episode(case)?.0, bench.case(case).join("truth"));
+        let episode = bench.episode(case)?.0;
+        let truth = bench.case(case).join("truth");
         let evaluate = || {
             let mut command = e2e::megovista();
             command.arg("evaluate").arg(&episode).arg("--truth").arg(&truth).arg("--json");
@@ -62,7 +63,8 @@ fn is_shared(name: &str) -> bool {
 /// Beyond the `rounding` of their figures; infinite if we lack one that they have.
 fn furthest_percent(ours: &Value, theirs: &BTreeMap<String, f64>, rounding: f64) -> f64 {
     let percents = SAME.iter().filter_map(|&(name, path)| {
-        let (other, own) = (theirs.get(name)?, ours.pointer(path).and_then(Value::as_f64).unwrap_or(f64::INFINITY));
+        let other = theirs.get(name)?;
+        let own = ours.pointer(path).and_then(Value::as_f64).unwrap_or(f64::INFINITY);
         let own = if name == "scale_error" { (own - 1.0).abs() } else { own };
         Some(100.0 * ((own - other).abs() - rounding).max(0.0) / other.max(rounding))
     });

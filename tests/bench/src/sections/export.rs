@@ -10,7 +10,9 @@ use crate::timing::Cost;
 const FORMATS: [&str; 8] = ["csv", "tum", "npz", "gltf", "colmap", "mp4", "mcap", "lerobot"];
 
 pub fn run(bench: &mut Bench) -> anyhow::Result<()> {
-    let (usual, short, out) = (bench.episode("rendered/workbench")?.0, bench.scratch("short"), bench.scratch("export"));
+    let usual = bench.episode("rendered/workbench")?.0;
+    let short = bench.scratch("short");
+    let out = bench.scratch("export");
     // Half a second of each: what would pile up does so by the episode.
     e2e::succeed(Command::new("cp").arg("-r").arg(bench.episode("rendered/sample")?.0).arg(&short));
     fs::write(short.join("review.json"), r#"{"trim": {"start": 0, "end": 30}}"#)?;
@@ -22,7 +24,8 @@ pub fn run(bench: &mut Bench) -> anyhow::Result<()> {
     frame.arg("frame").arg(&usual).args(["--frame", "659", "--out"]).arg(bench.scratch("frame.jpg"));
     bench.record("workbench frame", Cost::of(&mut frame)?.figures());
     for format in FORMATS {
-        let (one, hundred) = (export(&short, 1, format, &out)?.0, export(&short, 100, format, &out)?.0);
+        let one = export(&short, 1, format, &out)?.0;
+        let hundred = export(&short, 100, format, &out)?.0;
         let ratios = [("memory_ratio", hundred.peak_mb / one.peak_mb), ("cpu_ratio", hundred.cpu_s / one.cpu_s)];
         bench.record(&format!("100 × sample {format}"), hundred.figures().into_iter().chain(ratios));
     }

@@ -66,7 +66,8 @@ fn time_long(bench: &mut Bench) -> anyhow::Result<()> {
         time_check(bench, &format!("check/{name}"), &take.folder)?;
         time_check(bench, &format!("check/{name}-zip"), &take.mac_zip())?;
         let recording = Recording::open(&take.folder, &OpenOptions::default())?;
-        let (start, late) = (Instant::now(), recording.stamps_ns.len() - 100);
+        let start = Instant::now();
+        let late = recording.stamps_ns.len() - 100;
         recording.frames(late..late + 10)?.try_for_each(|frame| frame.map(drop))?;
         bench.record(&format!("ten-late-frames/{name}"), [("wall_s", start.elapsed().as_secs_f64())]);
         if repeats < 100 {

@@ -47,7 +47,8 @@ pub fn run(bench: &mut Bench) -> anyhow::Result<()> {
         "real/calibrations",
         [("loaded", rigs.len() as f64), ("round_trip_px", largest(round_trips)), ("least_share_unprojected", min_seen)],
     );
-    let (opencv, aria) = (against_opencv(bench, &cameras)?, against_aria(&bench.case("real/aria-gen2-hands"))?);
+    let opencv = against_opencv(bench, &cameras)?;
+    let aria = against_aria(&bench.case("real/aria-gen2-hands"))?;
     bench.record("real/calibrations", opencv.into_iter().chain([("aria_px", aria)]));
     for (name, files) in SAME_RIGS {
         let rigs: Vec<Rig> = files.iter().map(|file| rig(&folder.join(file))).collect::<Result<_, _>>()?;
@@ -100,8 +101,8 @@ fn against_opencv(bench: &Bench, cameras: &[&Camera]) -> anyhow::Result<[(&'stat
 }
 
 fn against_aria(case: &Path) -> anyhow::Result<f64> {
-    let (rig, table) =
-        (rig(&case.join("aria-calibration.json"))?, std::fs::read_to_string(case.join("aria-projections.csv"))?);
+    let rig = rig(&case.join("aria-calibration.json"))?;
+    let table = std::fs::read_to_string(case.join("aria-projections.csv"))?;
     let miss = |row: &str| {
         let cells = row.trim_start_matches("cam").split(',').map(str::parse).collect::<Result<Vec<f64>, _>>()?;
         let [camera, x, y, z, u, v] = cells[..] else { anyhow::bail!("{row} is no projection") };

@@ -42,7 +42,8 @@ fn peak_mb(server: &Server) -> anyhow::Result<f64> {
 /// In one request, beside the time that the disk alone takes.
 fn large_upload(bench: &mut Bench) -> anyhow::Result<()> {
     const SIZE: u64 = 2_000_000_000;
-    let (start, mut plain) = (Instant::now(), tempfile::tempfile()?);
+    let start = Instant::now();
+    let mut plain = tempfile::tempfile()?;
     let block = vec![7; 8_000_000];
     (0..SIZE / block.len() as u64).try_for_each(|_| plain.write_all(&block))?;
     plain.sync_all()?;
@@ -50,12 +51,14 @@ fn large_upload(bench: &mut Bench) -> anyhow::Result<()> {
     drop(plain);
 
     let server = Server::with(&["--jobs", "0"]);
-    let (owner, files) = (server.owner(), vec![NewFile { path: "long.mcap".into(), size: SIZE, mark: 0 }]);
+    let owner = server.owner();
+    let files = vec![NewFile { path: "long.mcap".into(), size: SIZE, mark: 0 }];
     let upload = owner
         .call(api::SUBMIT, &[], &NewSubmission { name: "long".into(), files, ..Default::default() })
         .uploads
         .remove(0);
-    let (before_mb, start) = (peak_mb(&server)?, Instant::now());
+    let before_mb = peak_mb(&server)?;
+    let start = Instant::now();
     let headers = [(tus::RESUMABLE, tus::VERSION), (tus::OFFSET, "0"), ("content-type", tus::CONTENT_TYPE)];
     let body = ureq::SendBody::from_owned_reader(std::io::repeat(7).take(SIZE));
     let answer = owner.start("PATCH", &api::TUS_APPEND.path(&[&upload.id]), &headers, body)?;
@@ -87,15 +90,16 @@ fn timed(client: &Client, path: &str, headers: &[(&str, &str)]) -> Duration {
 fn large_library(bench: &mut Bench) -> anyhow::Result<()> {
     const EPISODES: usize = 10_000;
     const WORDS: [&str; 7] = ["kitchen", "laundry", "workbench", "garden", "pantry", "office", "garage"];
-    let (seed, backup) = (Server::stopped(&[], Vec::new()), bench.scratch("backup"));
+    let seed = Server::stopped(&[], Vec::new());
+    let backup = bench.scratch("backup");
     seed.import(&bench.episode("rendered/sample")?.0);
     e2e::succeed(seed.command("backup").arg(&backup));
     let mut rows = std::fs::read_to_string(backup.join("catalogue.jsonl"))?;
     let mut line: Value =
         serde_json::from_str(rows.lines().find(|line| line.starts_with("[\"episodes\"")).context("no episode")?)?;
     for number in 1..EPISODES {
-        let (name, task) =
-            (format!("{} take {number}", WORDS[number % 7]), "put the cups away and wipe the table by the window");
+        let name = format!("{} take {number}", WORDS[number % 7]);
+        let task = "put the cups away and wipe the table by the window";
         let varied = json!({
             "id": format!("{:016x}", (number as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15)), "name": name, "task": task,
             "shown_words": format!("{name} {task}"), "private_words": format!("collector {}", number % 40), "created_ms": number,
@@ -126,10 +130,12 @@ fn many_viewers(bench: &mut Bench) -> anyhow::Result<()> {
     const VIEWERS: usize = 50;
     const RANGE_BYTES: u64 = 1 << 20;
     const PAUSE: Duration = Duration::from_millis(500);
-    let (mut server, folder) = (Server::start(), bench.episode(CASE)?.0);
+    let mut server = Server::start();
+    let folder = bench.episode(CASE)?.0;
     let manifest: Manifest = serde_json::from_slice(&std::fs::read(folder.join(files::MANIFEST))?)?;
     let ranges = folder.join(files::REVIEW_VIDEO).metadata()?.len().div_ceil(RANGE_BYTES);
-    let (owner, episode) = (server.owner(), server.import(&folder));
+    let owner = server.owner();
+    let episode = server.import(&folder);
     let link = owner.link(Grant::Episode { episode: episode.clone(), comment: false }).url;
     let viewers: Vec<Client> = (0..VIEWERS).map(|_| server.holder_of(&link)).collect();
     for events in viewers.iter().map(|viewer| viewer.events(&episode)) {

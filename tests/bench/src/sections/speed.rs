@@ -40,7 +40,8 @@ fn process_on(threads: usize, case: &Path, out: &Path) -> Command {
 }
 
 fn process(bench: &mut Bench, name: &str, case: &Path) -> anyhow::Result<()> {
-    let (floor_s, out) = (floor_s(case)?, bench.scratch(name));
+    let floor_s = floor_s(case)?;
+    let out = bench.scratch(name);
     let cost = Cost::of(&mut process_on(2, case, &out))?;
     let against_floor = [
         ("floor_s", floor_s),
@@ -65,7 +66,9 @@ fn floor_s(case: &Path) -> anyhow::Result<f64> {
 }
 
 fn other_commands(bench: &mut Bench, name: &str, case: &Path) -> anyhow::Result<()> {
-    let (recording, episode, server) = (case.join("recording"), bench.scratch(name), Server::start());
+    let recording = case.join("recording");
+    let episode = bench.scratch(name);
+    let server = Server::start();
     let out = |ending: &str| bench.scratch(&format!("{name}-out{ending}"));
     let commands = [
         ("check", &recording, "", None),

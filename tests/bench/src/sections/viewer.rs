@@ -21,7 +21,8 @@ const LINK_MBIT_S: f64 = 20.0;
 const SEEKS: usize = 50;
 
 pub fn run(bench: &mut Bench) -> anyhow::Result<()> {
-    let (server, (episode, _)) = (Server::start(), bench.episode(CASE)?);
+    let server = Server::start();
+    let (episode, _) = bench.episode(CASE)?;
     bench.record("app", [("compressed_mb", compressed_bytes(&server.anyone()) as f64 / 1e6)]);
     let short = server.import(&episode);
     time(bench, &server, CASE, &short, CASE_FRAMES)?;
@@ -47,7 +48,8 @@ fn instrumented() -> Browser {
 
 /// With a cold cache, through a slow link.
 fn time(bench: &mut Bench, server: &Server, case: &str, id: &str, frame_count: usize) -> anyhow::Result<()> {
-    let (relay, browser) = (Relay::to(server.address, LINK_MBIT_S), instrumented());
+    let relay = Relay::to(server.address, LINK_MBIT_S);
+    let browser = instrumented();
     // A browser that has only just started is still busy with itself.
     std::thread::sleep(Duration::from_secs(3));
     browser.open(&address(relay.address(), id, &format!("frame={}", frame_count / 2 + 10), &server.link));
@@ -82,7 +84,8 @@ fn time(bench: &mut Bench, server: &Server, case: &str, id: &str, frame_count: u
 
 /// Memory early and late in ten minutes of play, and then in twenty changes of episode.
 fn weigh(bench: &mut Bench, server: &Server, ids: [&str; 2]) {
-    let (browser, start) = (instrumented(), Instant::now());
+    let browser = instrumented();
+    let start = Instant::now();
     browser.open(&address(server.address, ids[0], "", &server.link));
     wait_for_frame(&browser, "== 0");
     browser.press(&[" "]);

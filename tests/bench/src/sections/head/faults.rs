@@ -70,7 +70,8 @@ pub fn run(bench: &mut Bench) -> anyhow::Result<()> {
 fn track(bench: &mut Bench, case: &str, faults: &[Fault]) -> anyhow::Result<()> {
     let recording = Recording::open(&bench.case(case).join("recording"), &Default::default())?;
     let start = |&fault: &Fault| (fault, Tracker::new(&fault.rig(&recording), &fault.imu(&recording)), Vec::new());
-    let (mut runs, rate_hz): (Vec<_>, _) = (faults.iter().map(start).collect(), recording.frame_rate_hz());
+    let mut runs: Vec<_> = faults.iter().map(start).collect();
+    let rate_hz = recording.frame_rate_hz();
     for frame in recording.frames(0..recording.stamps_ns.len())? {
         let frame = frame?;
         runs.par_iter_mut().for_each(|(fault, tracker, stamps_ns)| {
