@@ -1,5 +1,6 @@
 //! The head's pose at every frame. A [`Tracker`] follows patches through one pass over the pictures and builds a map
-//! from keyframes; when it finishes, the map is adjusted and frozen, every frame is placed in it, and the IMU adds gravity.
+//! from keyframes; when it finishes, the map is adjusted and frozen, every frame is placed in it, and the IMU adds
+//! gravity.
 
 mod audit;
 mod bundle;

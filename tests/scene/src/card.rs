@@ -1,4 +1,5 @@
-//! Test cards in place of rendered pictures: quick enough for an hour of video, and a test can read their frame's number.
+//! Test cards in place of rendered pictures: quick enough for an hour of video, and a test can read their frame's
+//! number.
 
 use nalgebra::Point3;
 use shared::lens::Pixel;

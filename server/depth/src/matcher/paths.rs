@@ -50,7 +50,8 @@ struct Search<'a> {
 impl pulp::WithSimd for Search<'_> {
     type Output = Field;
 
-    /// Sweeps down and keeps each pixel's cost and its paths' charges; then sweeps up, adding the same and choosing row by row.
+    /// Sweeps down and keeps each pixel's cost and its paths' charges; then sweeps up, adding the same and choosing
+    /// row by row.
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Field {
         let row_bytes: usize = self.first_shifts.iter().map(|first| (self.shifts - first) * BLOCK).sum();
@@ -100,7 +101,8 @@ impl Search<'_> {
     }
 }
 
-/// The cheapest way along one direction to each pixel of a row, at each shift. It is updated in place: as a slanted path
+/// The cheapest way along one direction to each pixel of a row, at each shift. It is updated in place: as a slanted
+/// path
 /// moves along the row, `start` moves the other way.
 struct Path {
     /// A line for each shift, a line that no shift reaches, and a line of each pixel's least cost.

@@ -84,7 +84,8 @@ impl<'a> Evidence<'a> {
         Support { total: fits.iter().sum(), misfits: misfits.collect() }
     }
 
-    /// The few other ways of giving the videos to the cameras that explain most. Videos that tell nothing never trade places.
+    /// The few other ways of giving the videos to the cameras that explain most. Videos that tell nothing never
+    /// trade places.
     pub fn best_orders(&self) -> Vec<Vec<usize>> {
         let cameras = &self.rig.cameras;
         let count = self.rig.cameras.len();

@@ -48,7 +48,8 @@ pub fn review(map: &mut Map, calibrated: &Rig) -> Vec<f64> {
     misfits.iter().map(|misfit| misfit.norm().to_degrees()).collect()
 }
 
-/// Only turns between cameras show in the pictures, so the camera that agrees best with the others is taken to be right.
+/// Only turns between cameras show in the pictures, so the camera that agrees best with the others is taken to be
+/// right.
 fn steadiest(turns: &[Rotation], if_tied: usize) -> usize {
     let disagreement = |camera: usize| turns.iter().map(|other| other.angle_to(&turns[camera])).sum::<f64>();
     (0..turns.len()).fold(if_tied, |best, camera| {

@@ -24,7 +24,8 @@ fn terms(camera: &Camera, bearing: &Vector3<f64>) -> Option<Vector3<f64>> {
     Some(Vector3::new(1.0, across, down))
 }
 
-/// Measures the cameras' timings and, if any is certain, takes them out of every observation. The map then needs adjusting.
+/// Measures the cameras' timings and, if any is certain, takes them out of every observation. The map then needs
+/// adjusting.
 pub fn allow_for(map: &mut Map, records: &mut [Record]) -> Option<Vec<Timing>> {
     let velocities = velocities(map, records);
     let timings = measure(map, records, &velocities)?;

@@ -56,11 +56,13 @@ pub struct Fused {
     pub up: Vector3<f64>,
     /// What was added to the IMU's times, if the motion showed it.
     pub clock_offset_s: Option<f64>,
-    /// How many times longer the path is by the accelerometer than by the pictures, if the head accelerated enough to tell.
+    /// How many times longer the path is by the accelerometer than by the pictures, if the head accelerated enough
+    /// to tell.
     pub scale: Option<f64>,
 }
 
-/// Fuses the poses of one world with the IMU. Fails, with a warning, if the IMU has nothing to say of them or contradicts them.
+/// Fuses the poses of one world with the IMU. Fails, with a warning, if the IMU has nothing to say of them or
+/// contradicts them.
 pub fn fuse(
     imu: &Imu,
     stamps_ns: &[i64],

@@ -44,7 +44,8 @@ impl Imu {
         stamp_ns.saturating_sub(self.samples.first().map_or(0, |first| first.stamp_ns)) as f64 / 1e9
     }
 
-    /// The sample that starts the step which holds `time_s`, unless that step is a hole. The ends reach half a step out.
+    /// The sample that starts the step which holds `time_s`, unless that step is a hole. The ends reach half a step
+    /// out.
     fn step_at(&self, time_s: f64) -> Option<usize> {
         let step =
             self.times_s.partition_point(|&at| at <= time_s).saturating_sub(1).min(self.samples.len().checked_sub(2)?);

@@ -54,7 +54,8 @@ impl<'a> Travel<'a> {
         self.states[self.states.len() / 2].fixed_rows::<3>(6).into()
     }
 
-    /// The rows say that the velocity changes as sensed, and the position as the mean velocity and what was sensed. Put so,
+    /// The rows say that the velocity changes as sensed, and the position as the mean velocity and what was sensed.
+    /// Put so,
     /// their errors are independent.
     fn step(&self, frame: usize, interval_s: f64) -> Option<Step<6, 9, 3>> {
         let preintegrated = self.preintegrated[frame].as_ref()?;

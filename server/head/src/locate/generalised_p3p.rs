@@ -11,7 +11,8 @@ use crate::map::Place;
 use crate::settings::SOLVING;
 
 /// Newton's method finds the ranges at which the points are as far apart as in the map. It starts from the ranges at
-/// which they were first seen: a point only matches from about as far, so of the several roots that is near the true one.
+/// which they were first seen: a point only matches from about as far, so of the several roots that is near the
+/// true one.
 pub fn solve(rays: &[Ray; 3], places: &[Place; 3]) -> Option<Pose> {
     let in_world = places.map(|place| place.position());
     let mut ranges = Vector3::from_fn(|ray, _| (in_world[ray] - places[ray].origin).norm());

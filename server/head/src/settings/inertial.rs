@@ -81,7 +81,8 @@ pub struct Comparing {
     pub min_turns: usize,
     pub max_turns: usize,
     pub min_spans: usize,
-    /// Of the accelerations seen and measured: below the first they are unrelated, and from the second they give a scale.
+    /// Of the accelerations seen and measured: below the first they are unrelated, and from the second they give a
+    /// scale.
     pub scale_correlation: [f64; 2],
 }
 
