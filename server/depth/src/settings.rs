@@ -62,8 +62,7 @@ pub const SEARCHING: Searching = Searching {
 
 pub struct Refining {
     /// A window ends where the shift jumps, and a change of one level counts as a jump of this much: an outline is
-    /// often
-    /// plainer in the picture than in the first shifts.
+    /// often plainer in the picture than in the first shifts.
     pub px_per_level: f32,
     /// The same for confidence, and stricter, so that a blank wall does not borrow trust from the edge before it.
     pub trust_px_per_level: f32,
@@ -149,8 +148,7 @@ pub struct Window {
     /// Cameras that see the place from directions further apart than this have too little of its surface in common.
     pub max_vergence_rad: f64,
     /// Of a ball that fills most of the view, only what lies within this share of its distance from its centre is
-    /// searched:
-    /// to the side, and toward the camera.
+    /// searched: to the side, and toward the camera.
     pub max_reach: [f64; 2],
 }
 

@@ -1,5 +1,4 @@
-//! Test cards in place of rendered pictures: quick enough for an hour of video, and a test can read their frame's
-//! number.
+//! Test cards in place of rendered pictures: quick enough for an hour of video, and each shows its frame's number.
 
 use nalgebra::Point3;
 use shared::lens::Pixel;

@@ -102,8 +102,7 @@ impl Search<'_> {
 }
 
 /// The cheapest way along one direction to each pixel of a row, at each shift. It is updated in place: as a slanted
-/// path
-/// moves along the row, `start` moves the other way.
+/// path moves along the row, `start` moves the other way.
 struct Path {
     /// A line for each shift, a line that no shift reaches, and a line of each pixel's least cost.
     costs: Aligned<u8>,

@@ -1,5 +1,4 @@
-//! From rough shifts to fractions of a pixel, by Lucas-Kanade steps that stay on one surface, and how far to trust
-//! them.
+//! Sub-pixel shifts, by Lucas-Kanade steps that stay on one surface, and how far to trust them.
 //!
 //! The unknown is each pixel's shift, and the cost the robustly weighted squared photometric residuals in its window.
 //! The partner is resampled at every pixel's own shift before the two are compared, so a window follows a slanted or

@@ -48,8 +48,7 @@ pub fn review(map: &mut Map, calibrated: &Rig) -> Vec<f64> {
     misfits.iter().map(|misfit| misfit.norm().to_degrees()).collect()
 }
 
-/// Only turns between cameras show in the pictures, so the camera that agrees best with the others is taken to be
-/// right.
+/// Only turns between cameras show in the pictures, so the camera that agrees best with the others is trusted.
 fn steadiest(turns: &[Rotation], if_tied: usize) -> usize {
     let disagreement = |camera: usize| turns.iter().map(|other| other.angle_to(&turns[camera])).sum::<f64>();
     (0..turns.len()).fold(if_tied, |best, camera| {

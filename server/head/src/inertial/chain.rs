@@ -1,7 +1,6 @@
 //! Gauss-Newton over a state at each frame. The cost is the sum of squared whitened residuals: of the pictures' poses,
 //! of the preintegrated IMU between neighbours, of the bias's random walk, and of priors. The banded Cholesky solve
-//! is a
-//! Kalman filter and its Rauch-Tung-Striebel pass in one.
+//! is a Kalman filter and its Rauch-Tung-Striebel pass in one.
 
 use nalgebra::{DMatrix, DVector, SMatrix, SVector};
 use vision::solve::{BandMatrix, Cholesky};

@@ -1,5 +1,4 @@
-//! A first comparison of the gyro with the pictures: roughly how far apart their clocks are, and whether they agree
-//! at all.
+//! A first comparison of the gyro with the pictures: how far apart their clocks are, and whether they agree at all.
 
 use nalgebra::Vector3;
 use rayon::prelude::*;

@@ -56,8 +56,7 @@ pub struct Fused {
     pub up: Vector3<f64>,
     /// What was added to the IMU's times, if the motion showed it.
     pub clock_offset_s: Option<f64>,
-    /// How many times longer the path is by the accelerometer than by the pictures, if the head accelerated enough
-    /// to tell.
+    /// The path's length by the accelerometer over that by the pictures, if the head accelerated enough to tell.
     pub scale: Option<f64>,
 }
 

@@ -55,8 +55,7 @@ impl<'a> Travel<'a> {
     }
 
     /// The rows say that the velocity changes as sensed, and the position as the mean velocity and what was sensed.
-    /// Put so,
-    /// their errors are independent.
+    /// Put so, their errors are independent.
     fn step(&self, frame: usize, interval_s: f64) -> Option<Step<6, 9, 3>> {
         let preintegrated = self.preintegrated[frame].as_ref()?;
         let rotation = self.rotations[frame].to_rotation_matrix().into_inner();

@@ -81,8 +81,7 @@ pub struct Comparing {
     pub min_turns: usize,
     pub max_turns: usize,
     pub min_spans: usize,
-    /// Of the accelerations seen and measured: below the first they are unrelated, and from the second they give a
-    /// scale.
+    /// Accelerations seen and sensed are unrelated below the first, and give a scale from the second.
     pub scale_correlation: [f64; 2],
 }
 
