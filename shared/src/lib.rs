@@ -7,6 +7,7 @@ pub mod api;
 pub mod binary;
 pub mod check;
 pub mod episode;
+pub mod file_name;
 pub mod finding;
 pub mod hand;
 pub mod imu;

@@ -1,5 +1,7 @@
 //! The one stream of messages by which a reconstruction reports to the terminal and to the page.
 
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+
 use serde::{Deserialize, Serialize};
 
 use crate::finding::Finding;
@@ -39,6 +41,33 @@ pub enum Progress {
     Preview { files: Vec<String>, pieces: u32 },
     /// The last message of a job that gave no result.
     Failed(Finding),
+}
+
+/// Thins a job's progress to a few hundred messages, and ends the job when it is told to stop.
+pub struct Meter<'a> {
+    report: &'a (dyn Fn(Progress) + Sync),
+    stop: &'a AtomicBool,
+    stopped: Finding,
+    next_step: AtomicU32,
+}
+
+impl<'a> Meter<'a> {
+    pub fn new(report: &'a (dyn Fn(Progress) + Sync), stop: &'a AtomicBool, stopped: Finding) -> Self {
+        Self { report, stop, stopped, next_step: 0.into() }
+    }
+
+    /// Fails with `stopped` once `stop` is set. The start of each stage is always reported.
+    pub fn reach(&self, stage: Stage, fraction: f32) -> Result<(), Finding> {
+        const STEPS: f32 = 200.0;
+        if self.stop.load(Relaxed) {
+            return Err(self.stopped.clone());
+        }
+        let step = stage as u32 + (fraction * STEPS) as u32;
+        if self.next_step.fetch_max(step + 1, Relaxed) <= step {
+            (self.report)(Progress::Advanced { stage, fraction });
+        }
+        Ok(())
+    }
 }
 
 /// Time left at the pace so far, once enough is done for the pace to mean something.

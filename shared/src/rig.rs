@@ -3,7 +3,7 @@
 use nalgebra::{Point3, Vector3};
 use serde::{Deserialize, Serialize};
 
-use crate::finding::Finding;
+use crate::finding::{Finding, OfEpisodes};
 use crate::lens::{Lens, Pixel};
 use crate::pose::Pose;
 
@@ -83,8 +83,8 @@ pub struct Rig {
 impl Rig {
     /// The camera that a user asked for by its number.
     pub fn camera(&self, index: usize) -> Result<&Camera, Finding> {
-        let advice = format!("Choose one from 0 to {}.", self.cameras.len().saturating_sub(1));
-        self.cameras.get(index).ok_or(Finding::error("no-such-camera", format!("There is no camera {index}."), advice))
+        let last = self.cameras.len().saturating_sub(1);
+        self.cameras.get(index).ok_or_else(|| OfEpisodes::NoSuchCamera { camera: index, last }.finding())
     }
 
     /// MID: the camera that shares most view with the others, the first of them in a tie.

@@ -1,8 +1,8 @@
 //! Lets the pictures confirm, mend or refuse the rig, and the match of videos to its cameras.
 
 use head::{Audit, audit_rig};
-use recording::{Recording, RigFrame, listed};
-use shared::finding::Finding;
+use recording::{Recording, RigFrame};
+use shared::finding::{Code, Finding, OfCalibration, listed};
 
 pub struct Settings {
     pub instants: usize,
@@ -36,28 +36,15 @@ pub fn settle_rig(recording: &mut Recording, frames: &[RigFrame]) -> Result<(), 
     let Audit { rig, pictures_from, confirmed, mut findings } = audit;
     let cameras: Vec<String> = rig.cameras.iter().map(|camera| camera.name.clone()).collect();
     if recording.order_is_guess && !confirmed {
-        let message = format!(
-            "Neither the names nor the pictures of {} show which camera each one is.",
-            listed(recording.sources())
-        );
-        return Err(Finding::error(
-            "cameras-unmatched",
-            message,
-            format!("Name them after their cameras: {}.", listed(&cameras)),
-        ));
+        return Err(OfCalibration::Unmatched { sources: listed(recording.sources()), cameras: listed(cameras) }.into());
     }
     if !findings.is_empty() {
         recording.mend(rig, &pictures_from)?;
     }
     if recording.order_is_guess {
         // To set a guess right is to mend nobody's mistake.
-        findings.retain(|finding| finding.code != "videos-swapped");
-        let pairs = recording.sources().zip(&cameras).map(|(source, camera)| format!("{source} is {camera}"));
-        findings.push(Finding::note(
-            "cameras-matched",
-            format!("By their pictures, {}.", listed(pairs)),
-            "Nothing needs doing.",
-        ));
+        findings.retain(|finding| finding.code != Code::VideosSwapped);
+        findings.push(OfCalibration::Matched { pairs: &recording.sources().zip(&cameras).collect::<Vec<_>>() }.into());
     }
     recording.findings.extend(findings);
     Ok(())

@@ -1,7 +1,7 @@
 //! Whether there is light enough in the pictures.
 
-use recording::{RigFrame, listed};
-use shared::finding::Finding;
+use recording::RigFrame;
+use shared::finding::{Finding, OfFiles, listed};
 use vision::image::Image;
 use vision::statistics::{median, quantile};
 
@@ -22,10 +22,7 @@ pub fn darkness<'a>(sources: impl Iterator<Item = &'a str>, frames: &[RigFrame])
     };
     let dark: Vec<&str> =
         sources.enumerate().filter(|&(camera, _)| is_dark(camera)).map(|(_, source)| source).collect();
-    (!dark.is_empty()).then(|| {
-        let message = format!("The pictures of {} are dark, so the result will be less certain.", listed(dark));
-        Finding::warning("pictures-dark", message, "Record in more light, and check that no lens is covered.")
-    })
+    (!dark.is_empty()).then(|| OfFiles::PicturesDark { sources: listed(dark) }.into())
 }
 
 fn brightness(image: &Image) -> Option<f64> {

@@ -135,9 +135,8 @@ impl Request {
                 "A camera dropped those frames, or their pictures have nothing in common.",
             )
         }));
-        let warnings = findings
-            .iter()
-            .filter(|finding| finding.severity == Severity::Warning && !finding.code.starts_with("imu-"));
+        let warnings =
+            findings.iter().filter(|finding| finding.severity == Severity::Warning && !finding.code.is_of_imu());
         lines.extend(warnings.map(|finding| format!("warning: {finding}")));
         let [first, last] =
             [range.start, range.end - 1].map(|frame| self.named(&self.out, frame).display().to_string());

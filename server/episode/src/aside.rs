@@ -6,9 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{CWD, RenameFlags, renameat_with};
-use shared::finding::Finding;
-
-use crate::Writing;
+use shared::finding::{Finding, OfEpisodes, Writing};
 
 /// Dropping it removes whatever was not committed. What a killed process leaves is removed by the next
 /// `Aside` for the same place.
@@ -30,8 +28,7 @@ impl Aside {
         let lock = fs::create_dir_all(&holder).and_then(|()| File::open(&holder)).writing(&target)?;
         // Some network file systems lock no folders; only a lock that another holds is a reason to stop.
         if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            let message = format!("{} is being written by another run.", target.display());
-            return Err(Finding::error("being-written", message, "Wait for it to end, or choose another place."));
+            return Err(OfEpisodes::BeingWritten { path: &target }.into());
         }
         let new = holder.join("new");
         let _ = fs::remove_dir_all(&new);

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use shared::binary;
 use shared::episode::{Frame, Manifest, MapObservation, MapPoint, Overview, Report, files};
-use shared::finding::Finding;
+use shared::finding::{Finding, OfEpisodes, Writing};
 use shared::hand::HandMesh;
 
-use crate::{Aside, Episode, Writing, tables, write_file, write_json};
+use crate::{Aside, Episode, tables, write_file, write_json};
 
 /// All of an episode but its review video and its source, which are written into the draft beforehand.
 pub struct Contents<'a> {
@@ -79,12 +79,5 @@ fn holds_episode(folder: &Path) -> Result<bool, Finding> {
     if !folder.exists() || fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none()) {
         return Ok(false);
     }
-    match crate::read::format_version(folder) {
-        Ok(_) => Ok(true),
-        Err(_) => Err(Finding::error(
-            "place-taken",
-            format!("{} is already there, and is neither an episode nor an empty folder.", folder.display()),
-            "Name a new folder for the episode.",
-        )),
-    }
+    crate::read::format_version(folder).map(|_| true).map_err(|_| OfEpisodes::PlaceTaken { folder }.into())
 }

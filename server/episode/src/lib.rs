@@ -7,7 +7,6 @@ mod preview;
 mod read;
 pub mod tables;
 
-use std::fmt::Display;
 use std::path::Path;
 
 use shared::finding::Finding;
@@ -16,23 +15,7 @@ pub use aside::Aside;
 pub use draft::{Contents, Draft};
 pub use preview::Preview;
 pub use read::Episode;
-
-/// Turns whatever stopped a file from being written into a finding that names the file.
-pub trait Writing<T> {
-    fn writing(self, path: &Path) -> Result<T, Finding>;
-}
-
-impl<T, E: Display> Writing<T> for Result<T, E> {
-    fn writing(self, path: &Path) -> Result<T, Finding> {
-        self.map_err(|cause| {
-            Finding::error(
-                "cannot-write",
-                format!("{} cannot be written: {cause}.", path.display()),
-                "Check that the disk has room and that you may write there.",
-            )
-        })
-    }
-}
+pub use shared::finding::Writing;
 
 /// Writes a file, and any folders on the way to it.
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<(), Finding> {

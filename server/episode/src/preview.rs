@@ -6,11 +6,11 @@ use std::sync::{Mutex, PoisonError};
 use shared::binary;
 use shared::episode::files::{self, PIECE_FRAMES};
 use shared::episode::{Frame, Manifest};
-use shared::finding::Finding;
+use shared::finding::{Finding, Writing};
 use shared::hand::HandMesh;
 use shared::progress::Progress;
 
-use crate::{Writing, write_file};
+use crate::write_file;
 
 /// Tracks and video may arrive on different threads; a piece is announced once both have it. Nothing is
 /// synced to disk: a preview is of no use after a crash.
@@ -62,16 +62,19 @@ impl<'a> Preview<'a> {
         })
     }
 
-    pub fn start_video(&self, bytes: &[u8]) -> Result<(), Finding> {
-        self.update(|written| self.write(written, files::PREVIEW_VIDEO_START.into(), bytes))
-    }
-
-    pub fn push_video_piece(&self, bytes: &[u8]) -> Result<(), Finding> {
-        self.update(|written| {
-            self.write(written, files::preview_video_piece(written.video_pieces), bytes)?;
-            written.video_pieces += 1;
-            Ok(())
-        })
+    /// Takes the video's initialisation segment, and then each of its pieces.
+    pub fn video_sink(&self) -> impl FnMut(&[u8]) -> Result<(), Finding> + Send {
+        let mut is_started = false;
+        move |bytes| {
+            self.update(|written| {
+                if !std::mem::replace(&mut is_started, true) {
+                    return self.write(written, files::PREVIEW_VIDEO_START.into(), bytes);
+                }
+                self.write(written, files::preview_video_piece(written.video_pieces), bytes)?;
+                written.video_pieces += 1;
+                Ok(())
+            })
+        }
     }
 
     fn update(&self, change: impl FnOnce(&mut Written) -> Result<(), Finding>) -> Result<(), Finding> {

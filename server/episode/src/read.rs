@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use shared::binary;
 use shared::episode::files::{self, PIECE_FRAMES};
 use shared::episode::{FORMAT_VERSION, Frame, Manifest, MapObservation, MapPoint, Report, Review};
-use shared::finding::Finding;
+use shared::finding::{Finding, OfEpisodes, Unsound};
 use shared::hand::{BONES, HandMesh};
 
 /// Holds only the manifest; everything else is read when asked for.
@@ -23,17 +23,13 @@ impl Episode {
     pub fn open(folder: &Path) -> Result<Self, Finding> {
         let version = format_version(folder)?;
         if version > FORMAT_VERSION {
-            return Err(Finding::error(
-                "episode-too-new",
-                format!("{} has format {version}; this program reads up to {FORMAT_VERSION}.", folder.display()),
-                "Update MEgoVista.",
-            ));
+            return Err(OfEpisodes::TooNew { folder, version }.into());
         }
         let path = folder.join(files::MANIFEST);
         let manifest: Manifest = read_json(&path)?;
         let cameras = manifest.rig.cameras.len();
         let sound = cameras > 0 && cameras == manifest.review.tiles.len() && manifest.review.frame_rate_hz > 0;
-        ensure(sound && manifest.frame_count > 0, &path, "its cameras, rate or frames are missing")?;
+        ensure(sound && manifest.frame_count > 0, &path, Unsound::Manifest)?;
         Ok(Self { folder: folder.into(), manifest })
     }
 
@@ -47,7 +43,7 @@ impl Episode {
         if !path.exists() {
             return Ok(Review::default());
         }
-        read_json(&path).map_err(|finding| Finding { advice: "Mend that file, or delete it.".into(), ..finding })
+        read_json(&path)
     }
 
     /// The wearer's left and right.
@@ -57,7 +53,7 @@ impl Episode {
         let sound = right.influences.len() == right.vertices.len()
             && right.faces.as_flattened().iter().all(|&vertex| usize::from(vertex) < right.vertices.len())
             && right.influences.iter().flatten().all(|&(bone, _)| usize::from(bone) < BONES);
-        ensure(sound, &path, "its faces or weights name vertices or bones that it lacks")?;
+        ensure(sound, &path, Unsound::Mesh)?;
         Ok([right.clone().mirrored(), right])
     }
 
@@ -67,7 +63,7 @@ impl Episode {
         let observations: Vec<MapObservation> = read_binary(&path)?;
         let cameras = self.manifest.rig.cameras.len();
         let known = |seen: &MapObservation| (seen.point as usize) < points.len() && usize::from(seen.camera) < cameras;
-        ensure(observations.iter().all(known), &path, "it names points or cameras that the episode lacks")?;
+        ensure(observations.iter().all(known), &path, Unsound::Observations)?;
         Ok((points, observations))
     }
 
@@ -76,7 +72,7 @@ impl Episode {
         let path = self.folder.join(files::track_piece(piece));
         let frames: Vec<Frame> = read_binary(&path)?;
         let expected = self.manifest.frame_count.saturating_sub(piece * PIECE_FRAMES).min(PIECE_FRAMES);
-        ensure(frames.len() == expected, &path, format!("it has {} frames, and not {expected}", frames.len()))?;
+        ensure(frames.len() == expected, &path, Unsound::Piece { frames: frames.len(), expected })?;
         Ok(frames)
     }
 
@@ -99,12 +95,7 @@ pub(crate) fn format_version(folder: &Path) -> Result<u32, Finding> {
     }
     let path = folder.join(files::MANIFEST);
     if !path.exists() {
-        let cause = if folder.exists() { format!("it has no {}", files::MANIFEST) } else { "it does not exist".into() };
-        return Err(Finding::error(
-            "not-an-episode",
-            format!("{} is not an episode: {cause}.", folder.display()),
-            "Name a folder that `megovista process` wrote.",
-        ));
+        return Err(OfEpisodes::NotAnEpisode { folder, exists: folder.exists() }.into());
     }
     Ok(read_json::<Versioned>(&path)?.format_version)
 }
@@ -117,21 +108,17 @@ fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, Finding> {
 }
 
 fn read_binary<T: DeserializeOwned>(path: &Path) -> Result<T, Finding> {
-    binary::decode(&read(path)?).map_err(|_| damaged(path, "it is cut short or damaged"))
+    binary::decode(&read(path)?).map_err(|_| damaged(path, Unsound::Encoding))
 }
 
 fn read(path: &Path) -> Result<Vec<u8>, Finding> {
     std::fs::read(path).map_err(|error| damaged(path, error))
 }
 
-fn ensure(holds: bool, path: &Path, cause: impl Display) -> Result<(), Finding> {
+fn ensure(holds: bool, path: &Path, cause: Unsound) -> Result<(), Finding> {
     if holds { Ok(()) } else { Err(damaged(path, cause)) }
 }
 
 fn damaged(path: &Path, cause: impl Display) -> Finding {
-    Finding::error(
-        "episode-damaged",
-        format!("{} cannot be read: {cause}.", path.display()),
-        "Copy the episode again, or process its recording again.",
-    )
+    OfEpisodes::Damaged { path, cause: &cause }.into()
 }

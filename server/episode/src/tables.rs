@@ -6,11 +6,9 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use shared::episode::{Frame, State, files};
-use shared::finding::Finding;
+use shared::finding::{Finding, Writing};
 use shared::hand::{HandMesh, JOINTS, Side};
 use shared::pose::Pose;
-
-use crate::Writing;
 
 pub(crate) const SEGMENT_INFIX: &str = "-segment-";
 

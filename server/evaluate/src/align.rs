@@ -2,7 +2,7 @@
 //! the two agree already: whatever is fitted to the scored recording takes some of its error away.
 
 use serde::Serialize;
-use shared::finding::Finding;
+use shared::finding::{Finding, OfReference};
 use shared::pose::Pose;
 use vision::statistics::mean;
 
@@ -10,7 +10,7 @@ use crate::clock::{Clock, Matcher};
 use crate::figures::{Figures, figures};
 use crate::hand_eye::{self, HandEye, Instant};
 use crate::track::{Track, angle_rad};
-use crate::truth::{BoardPoint, Truth, not_metres};
+use crate::truth::{BoardPoint, Truth};
 use crate::{Estimate, Options};
 
 /// By default, a fit is taken only if it divides the misfit by this. The hand-eye transform has six numbers with
@@ -101,7 +101,7 @@ fn choose_clock(own: &Track<Pose>, truth: &Truth, choice: ClockChoice) -> Result
     };
     match matcher.best().filter(|&found| matcher.misfit(found) < MOST_CLOCK_MISFIT) {
         Some(found) if choice == ClockChoice::Fit || differs(found) => Ok((found, Origin::Fitted)),
-        None if choice == ClockChoice::Fit => Err(no_common_time(truth, "its turns match the episode's at no offset")),
+        None if choice == ClockChoice::Fit => Err(OfReference::NoClockFits { name: &truth.name }.into()),
         _ => Ok((shared, Origin::Shared)),
     }
 }
@@ -110,30 +110,16 @@ fn check_overlap(instants: &[Instant], truth: &Truth) -> Result<(), Finding> {
     /// Centimetres would give 100. No reconstruction is wrong by as much as this.
     const MOST_SCALE: f64 = 30.0;
     let Some(first) = instants.first() else {
-        return Err(no_common_time(
-            truth,
-            "it has no pose at any frame that has one, and its turns fix no other clock",
-        ));
+        return Err(OfReference::NoOverlap { name: &truth.name }.into());
     };
     let reach_m = |pose: fn(&Instant) -> &Pose| {
         instants.iter().map(|at| pose(first).inv_mul(pose(at)).translation.vector.norm()).fold(0.0, f64::max)
     };
     let (own_m, true_m) = (reach_m(|at| &at.head), reach_m(|at| &at.marker));
     if true_m > 1.0 && true_m > MOST_SCALE * own_m {
-        return Err(not_metres(
-            &truth.name,
-            &format!("its head goes {true_m:.0} where the episode's goes {own_m:.3} m"),
-        ));
+        return Err(OfReference::HeadNotMetres { name: &truth.name, reach: true_m, episode_m: own_m }.into());
     }
     Ok(())
-}
-
-fn no_common_time(truth: &Truth, cause: &str) -> Finding {
-    Finding::error(
-        "truth-clock",
-        format!("{} has no time in common with the episode: {cause}.", truth.name),
-        "Check that it is this recording's reference, or give --clock-offset in seconds.",
-    )
 }
 
 fn choose_hand_eye(
@@ -147,35 +133,23 @@ fn choose_hand_eye(
     let misfit_m = |marker_from_head: &Pose| hand_eye::misfit_m(instants, marker_from_head).unwrap_or(0.0);
     let (solved, shared) = (hand_eye::solve(instants), Pose::identity());
     let beats = |solved: &Pose, other: &Pose| misfit_m(other) > MISFIT_M[0].max(HAND_EYE_GAIN * misfit_m(solved));
-    let mut warn = |code, message: &str, advice| findings.push(Finding::warning(code, message, advice));
+
     match (choice, solved) {
         (HandEyeChoice::Given(HandEye { marker_from_head }), _) => {
             if solved.is_some_and(|solved| beats(&solved, &marker_from_head)) {
-                let message = "Another hand-eye transform fits this recording far better than the one given.";
-                warn("hand-eye-stale", message, "If the markers were moved, calibrate again.");
+                findings.push(OfReference::HandEyeStale.into());
             }
             Ok((marker_from_head, Origin::Given))
         }
         (HandEyeChoice::Fit, Some(solved)) => Ok((solved, Origin::Fitted)),
-        (HandEyeChoice::Fit, None) => Err(Finding::error(
-            "hand-eye-unobservable",
-            format!("The head in {} does not turn enough, about two axes, to find the hand-eye transform.", truth.name),
-            "Record a calibration clip in which the wearer nods, shakes and tilts the head.",
-        )),
+        (HandEyeChoice::Fit, None) => Err(OfReference::HandEyeUnobservable { name: &truth.name }.into()),
         (HandEyeChoice::Auto, Some(solved)) if beats(&solved, &shared) => {
-            let message = "The markers' frame is not the head's; it was fitted to this recording, which flatters it.";
-            warn(
-                "hand-eye-fitted",
-                message,
-                "Solve it on a clip of its own with --save-hand-eye, and give --hand-eye.",
-            );
+            findings.push(OfReference::HandEyeFitted.into());
             Ok((solved, Origin::Fitted))
         }
         (HandEyeChoice::Auto, _) => {
             if misfit_m(&shared) > MISFIT_M[1] {
-                let message =
-                    "The reference moves unlike the episode, and the motion shows no transform that mends it.";
-                warn("truth-unlike", message, "Check that it is this recording's; give --clock-offset or --hand-eye.");
+                findings.push(OfReference::Unlike.into());
             }
             Ok((shared, Origin::Shared))
         }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use nalgebra::{Matrix3, Point3, Vector3};
 use serde::{Deserialize, Serialize};
-use shared::finding::Finding;
+use shared::finding::{Finding, OfReference, Unreadable};
 use shared::pose::{self, Pose};
 use shared::rig::Camera;
 use vision::align::nearest_rotation;
@@ -32,12 +32,9 @@ impl HandEye {
         let read = || -> Result<Self, Box<dyn std::error::Error>> {
             let mut own: Self = serde_json::from_str(std::fs::read_to_string(path)?.trim_start_matches('\u{feff}'))?;
             let length = own.marker_from_head.rotation.renormalize();
-            if (length - 1.0).abs() < 0.02 { Ok(own) } else { Err("its quaternion is not of unit length".into()) }
+            if (length - 1.0).abs() < 0.02 { Ok(own) } else { Err(Unreadable::Quaternion.to_string().into()) }
         };
-        read().map_err(|cause| {
-            let message = format!("{} is no hand-eye calibration: {cause}.", path.display());
-            Finding::error("hand-eye-invalid", message, "Name a file that --save-hand-eye wrote.")
-        })
+        read().map_err(|cause| OfReference::HandEyeInvalid { path, cause: &cause }.into())
     }
 }
 

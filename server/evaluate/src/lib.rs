@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use episode::Episode;
 use serde::Serialize;
 use shared::episode::Frame;
-use shared::finding::Finding;
+use shared::finding::{Finding, OfReference};
 use shared::hand::Side;
 use shared::pose::Pose;
 
@@ -90,8 +90,7 @@ impl Estimate {
 /// or a folder for each with the name of the episode's.
 pub fn evaluate(episodes: &[PathBuf], truths: &[PathBuf], options: &Options) -> Result<Evaluation, Finding> {
     if truths.len() != 1 && truths.len() != episodes.len() {
-        let message = format!("There are {} episodes and {} references.", episodes.len(), truths.len());
-        return Err(Finding::error("truth-count", message, "Give --truth once, or once for each episode."));
+        return Err(OfReference::Count { episodes: episodes.len(), references: truths.len() }.into());
     }
     let scored = episodes.iter().zip(truths.iter().cycle()).map(|(episode, truth)| {
         let own = episode.file_name().map(|name| truth.join(name)).filter(|own| own.is_dir());

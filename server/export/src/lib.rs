@@ -8,7 +8,7 @@ mod gltf;
 mod lens;
 mod lerobot;
 mod mcap;
-mod meter;
+
 mod mp4;
 mod npz;
 mod plan;
@@ -18,12 +18,11 @@ mod tum;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 
-use episode::{Aside, Writing};
+use episode::Aside;
 use shared::api::ExportFormat;
-use shared::finding::Finding;
-use shared::progress::Progress;
+use shared::finding::{Finding, OfEpisodes, Writing};
+use shared::progress::{Meter, Progress};
 
-use meter::Meter;
 use plan::Part;
 use take::Take;
 
@@ -52,8 +51,11 @@ pub fn export(request: &Request, report: &(dyn Fn(Progress) + Sync), stop: &Atom
     let one_file = is_one_file(request, &parts)?;
     let aside = Aside::new(&request.out)?;
     let frames = parts.iter().map(|part| part.frames.len()).sum();
-    let meter = Meter::new(frames, report, stop);
-    let takes = parts.iter().map(|part| Take::open(part, &meter));
+    let meter = Meter::new(report, stop, OfEpisodes::ExportStopped.into());
+    let takes = parts.iter().scan(0, |done, part| {
+        let before = std::mem::replace(done, *done + part.frames.len());
+        Some(Take::open(part, &meter, before, frames))
+    });
     if !one_file {
         std::fs::create_dir(aside.path()).writing(&request.out)?;
     }
@@ -100,16 +102,11 @@ fn extension(format: ExportFormat) -> Option<&'static str> {
 fn is_one_file(Request { format, out, .. }: &Request, parts: &[Part]) -> Result<bool, Finding> {
     let is_empty_folder = out.read_dir().is_ok_and(|mut entries| entries.next().is_none());
     if out.exists() && !is_empty_folder {
-        let message = format!("{} is already there.", out.display());
-        return Err(Finding::error("place-taken", message, "Delete it, or name another place."));
+        return Err(OfEpisodes::ExportPlaceTaken { path: out }.into());
     }
     let named = extension(*format).zip(out.extension()).is_some_and(|(own, given)| given.eq_ignore_ascii_case(own));
     if named && !is_empty_folder && parts.len() > 1 {
-        return Err(Finding::error(
-            "several-clips",
-            format!("{} names one file, but {} clips go out, each as its own.", out.display(), parts.len()),
-            "Leave out the extension, and they go into a folder of that name.",
-        ));
+        return Err(OfEpisodes::SeveralClips { path: out, clips: parts.len() }.into());
     }
     Ok(named && !is_empty_folder)
 }

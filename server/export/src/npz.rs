@@ -4,9 +4,8 @@ use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use episode::Writing;
 use nalgebra::Vector3;
-use shared::finding::Finding;
+use shared::finding::{Finding, Writing};
 use shared::hand::{BONES, HandModel, JOINT_NAMES, JOINTS, Side};
 use shared::pose::{self, Pose};
 use zip::write::SimpleFileOptions;

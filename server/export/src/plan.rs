@@ -5,7 +5,8 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use episode::Episode;
-use shared::finding::Finding;
+use shared::file_name::FileName;
+use shared::finding::{Finding, OfEpisodes};
 
 use crate::Request;
 
@@ -33,38 +34,26 @@ pub fn parts(request: &Request) -> Result<(Vec<Part>, Vec<Finding>), Finding> {
         let name = if review.name.is_empty() { &episode.manifest.name } else { &review.name };
         let clips = review.kept_clips(episode.manifest.frame_count);
         if clips.is_empty() {
-            let message = format!("{} is left out: it was rejected, or its trim keeps nothing.", folder.display());
-            notes.push(Finding::note("left-out", message, "Change its review to export it."));
+            notes.push(OfEpisodes::LeftOut { folder }.finding());
         }
         for clip in clips {
             let worlds = worlds(&episode, clip.frames.clone())?;
-            let which = format!("Frames {} to {} of {}", clip.frames.start, clip.frames.end - 1, folder.display());
             match worlds.len() {
-                0 => notes.push(Finding::note(
-                    "left-out",
-                    format!("{which} are left out: the head was never found in them."),
-                    "Record them again.",
-                )),
+                0 => notes.push(OfEpisodes::FramesLeftOut { folder, frames: &clip.frames }.into()),
                 1 => {}
-                count => notes.push(Finding::note(
-                    "split",
-                    format!("{which} go out as {count} clips: the head was lost, and found again in another world."),
-                    "Do not join their positions.",
-                )),
+                clips => notes.push(OfEpisodes::Split { folder, frames: &clip.frames, clips }.into()),
             }
             for (frames, segment) in worlds {
                 let whole = frames.len() == episode.manifest.frame_count;
                 let span = if whole { String::new() } else { format!("-{:06}-{:06}", frames.start, frames.end - 1) };
-                let stem = unused(&mut stems, &(file_name(name) + &span));
+                let stem = unused(&mut stems, &(FileName::PLAIN.of(name) + &span));
                 let (folder, name, task) = (folder.clone(), name.clone(), clip.label.clone());
                 parts.push(Part { folder, name, stem, task, frames, segment });
             }
         }
     }
     if parts.is_empty() {
-        let reasons: String = notes.iter().take(3).map(|note| format!(" {}", note.message)).collect();
-        let message = format!("There is nothing to export.{reasons}");
-        return Err(Finding::error("nothing-to-export", message, "Choose other episodes, or change their reviews."));
+        return Err(OfEpisodes::NothingToExport { notes: &notes }.into());
     }
     Ok((parts, notes))
 }
@@ -86,14 +75,6 @@ fn worlds(episode: &Episode, frames: Range<usize>) -> Result<Vec<(Range<usize>, 
     Ok(worlds)
 }
 
-/// Letters and digits of any script, joined by hyphens; short enough for any file system.
-fn file_name(name: &str) -> String {
-    const MOST_CHARACTERS: usize = 48;
-    let short: String = name.chars().take(MOST_CHARACTERS).collect();
-    let words: Vec<&str> = short.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|w| !w.is_empty()).collect();
-    if words.is_empty() { "episode".into() } else { words.join("-") }
-}
-
 fn unused(taken: &mut BTreeSet<String>, wanted: &str) -> String {
     let (mut stem, mut count) = (wanted.to_owned(), 1);
     while !taken.insert(stem.to_lowercase()) {
@@ -110,7 +91,8 @@ mod tests {
     #[test]
     fn any_name_gives_a_plain_file_name_of_its_own() {
         let mut taken = BTreeSet::new();
-        let stems = ["../../etc/passwd", "Tea", "tea", "--", "泡茶 1"].map(|name| unused(&mut taken, &file_name(name)));
+        let stems = ["../../etc/passwd", "Tea", "tea", "--", "泡茶 1"]
+            .map(|name| unused(&mut taken, &FileName::PLAIN.of(name)));
         assert_eq!(stems, ["etc-passwd", "Tea", "tea-2", "episode", "泡茶-1"]);
     }
 }

@@ -3,11 +3,11 @@
 use episode::Episode;
 use recording::{OpenOptions, Recording, RigFrame};
 use shared::episode::{Frame, HandSample, State, files};
-use shared::finding::Finding;
+use shared::finding::{Finding, OfEpisodes};
 use shared::hand::{HandMesh, Joints, Side};
 use shared::pose::{Pose, Rotation};
+use shared::progress::{Meter, Stage};
 
-use crate::meter::Meter;
 use crate::plan::Part;
 
 /// Exported video is for training, so it is finer than the review video, and a loader that picks frames at
@@ -20,19 +20,27 @@ pub struct Take<'a> {
     /// Left and right.
     pub hands: [HandMesh; 2],
     meter: &'a Meter<'a>,
+    /// The frames of the parts before this one, and of all parts.
     frames_before: usize,
+    frames_in_all: usize,
 }
 
 impl<'a> Take<'a> {
-    pub fn open(part: &'a Part, meter: &'a Meter<'a>) -> Result<Self, Finding> {
+    pub fn open(
+        part: &'a Part,
+        meter: &'a Meter<'a>,
+        frames_before: usize,
+        frames_in_all: usize,
+    ) -> Result<Self, Finding> {
         let episode = Episode::open(&part.folder)?;
-        let frames_before = meter.open(part.frames.len());
-        Ok(Self { part, hands: episode.hands()?, episode, meter, frames_before })
+
+        Ok(Self { part, hands: episode.hands()?, episode, meter, frames_before, frames_in_all })
     }
 
     /// Reports that the frames before `frame` have gone out.
     pub fn advance(&self, frame: usize) -> Result<(), Finding> {
-        self.meter.reach(self.frames_before + frame - self.part.frames.start)
+        let done = self.frames_before + frame - self.part.frames.start;
+        self.meter.reach(Stage::Writing, done as f32 / self.frames_in_all as f32)
     }
 
     /// Of the two quaternions of a rotation, each is the one nearer to the frame before: a flip would look like
@@ -59,8 +67,7 @@ impl<'a> Take<'a> {
         let (source, manifest) = (Recording::open(&folder, &OpenOptions::default())?, &self.episode.manifest);
         let sizes = |rig: &shared::rig::Rig| rig.cameras.iter().map(|camera| camera.size_px).collect::<Vec<_>>();
         if source.stamps_ns.len() < manifest.frame_count || sizes(&source.rig) != sizes(&manifest.rig) {
-            let message = format!("{} is not the recording that its episode was made from.", folder.display());
-            return Err(Finding::error("episode-damaged", message, "Copy the episode again."));
+            return Err(OfEpisodes::OtherSource { folder: &folder }.into());
         }
         Ok(source)
     }

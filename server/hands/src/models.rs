@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use nalgebra::Vector3;
 use networks::Device;
-use shared::finding::Finding;
+use shared::finding::{Finding, OfModels};
 use shared::hand::{HandModel, JOINTS, Side};
 
 use crate::model::{self, Articulated, LANDMARK_OFFSETS_MM};
@@ -32,8 +32,7 @@ pub struct Models {
 impl Models {
     pub fn load(choice: &ModelChoice) -> Result<Self, Finding> {
         if let (Some(network), None) = (&choice.hand_network, &choice.mano) {
-            let message = format!("{} gives MANO's parameters, which mean nothing without MANO.", network.display());
-            return Err(Finding::error("mano-needed", message, "Name MANO_RIGHT.pkl with --mano as well."));
+            return Err(OfModels::ManoNeeded { network }.into());
         }
         Ok(Self {
             hand: choice.mano.as_deref().map_or_else(|| Ok(model::built_in()), model::read_mano)?,

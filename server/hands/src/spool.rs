@@ -6,7 +6,7 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use shared::finding::Finding;
+use shared::finding::{Finding, OfModels};
 use vision::colour::Encoding;
 use vision::image::Image;
 use vision::plane::PlaneBuffer;
@@ -58,9 +58,5 @@ impl Spool {
 }
 
 fn unusable(folder: &Path, error: &io::Error) -> Finding {
-    Finding::error(
-        "scratch-unwritable",
-        format!("The hands' pictures could not be kept in {}: {error}.", folder.display()),
-        "Free some disk space, or write the episode somewhere else.",
-    )
+    OfModels::ScratchUnwritable { folder, cause: error }.finding().of(error)
 }

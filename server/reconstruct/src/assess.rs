@@ -2,6 +2,7 @@
 
 use recording::Recording;
 use shared::episode::{Doubt, Frame, HeadReport, Report, State, Verdict};
+use shared::finding::Code;
 use shared::hand::{HandMesh, Side};
 
 struct Limits {
@@ -47,7 +48,7 @@ pub fn report(recording: &Recording, head: &head::Solution, frames: &[Frame], ha
 fn verdict(report: &Report, frames: &[Frame]) -> Verdict {
     let in_main_world = frames.iter().filter(|frame| frame.head.is_some_and(|head| head.segment == 0)).count();
     let head_lost = (in_main_world as f64) < LIMITS.least_head_share * frames.len() as f64;
-    let dark = report.findings.iter().any(|finding| finding.code.contains("dark"));
+    let dark = report.findings.iter().any(|finding| finding.code == Code::PicturesDark);
     let reason = match (head_lost, report.quality < LIMITS.least_quality) {
         (false, false) => return Verdict::Keep,
         _ if dark => "It is too dark. Turn on more lights and record again.",

@@ -49,7 +49,7 @@ pub fn reconstruct(
     let start_preview =
         |folder: &PathBuf| Preview::new(folder, &provisional, &models.hand.shaped(&[], Side::Right), report);
     let preview = options.preview.as_ref().map(start_preview).transpose()?;
-    let review = video::ReviewEncoder::new(&draft, &provisional, preview.as_ref())?;
+    let review = video::ReviewEncoder::new(draft.path(), &provisional, preview.as_ref().map(Preview::video_sink))?;
     let passed = pass::run(&recording, clip, review, preview.as_ref(), draft.path(), &meter)?;
 
     meter.advance(Stage::Head, 0.0)?;

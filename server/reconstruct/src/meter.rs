@@ -1,37 +1,25 @@
 //! How far the job has got, and what each part of it has cost.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, PoisonError};
 
 use rustix::time::{ClockId, clock_gettime};
-use shared::finding::Finding;
-use shared::progress::{Progress, Stage};
-
-/// Progress is reported in steps of one in this many.
-const STEPS: f32 = 200.0;
+use shared::finding::{Finding, OfEpisodes};
+use shared::progress::{self, Progress, Stage};
 
 pub struct Meter<'a> {
-    report: &'a (dyn Fn(Progress) + Sync),
-    stop: &'a AtomicBool,
-    step: AtomicU32,
+    progress: progress::Meter<'a>,
     cpu_s: Mutex<BTreeMap<String, f64>>,
 }
 
 impl<'a> Meter<'a> {
     pub fn new(report: &'a (dyn Fn(Progress) + Sync), stop: &'a AtomicBool) -> Self {
-        Self { report, stop, step: AtomicU32::new(0), cpu_s: Mutex::default() }
+        Self { progress: progress::Meter::new(report, stop, OfEpisodes::Stopped.into()), cpu_s: Mutex::default() }
     }
 
     /// `share` of `stage` is done. Fails once the job has been told to stop.
     pub fn advance(&self, stage: Stage, share: f32) -> Result<(), Finding> {
-        if self.stop.load(Ordering::Relaxed) {
-            return Err(Finding::error(
-                "stopped",
-                "Processing was stopped before its end.",
-                "Nothing was written; start it again.",
-            ));
-        }
         // Each stage's usual part of the whole time.
         let (start, end) = match stage {
             Stage::Checking => (0.0, 0.02),
@@ -42,12 +30,7 @@ impl<'a> Meter<'a> {
             // A whole job of its own.
             Stage::Depth => (0.0, 1.0),
         };
-        let fraction = start + (end - start) * share;
-        let step = (fraction * STEPS) as u32;
-        if self.step.fetch_max(step, Ordering::Relaxed) < step || share == 0.0 {
-            (self.report)(Progress::Advanced { stage, fraction });
-        }
-        Ok(())
+        self.progress.reach(stage, start + (end - start) * share)
     }
 
     /// Runs `work` on the thread pool, whose size is therefore the most that computes at once.

@@ -2,44 +2,29 @@
 
 use std::sync::Arc;
 
-use shared::finding::Finding;
+use shared::finding::{Counted, Finding, OfCalibration, listed};
 use shared::rig::{Camera, Rig};
 
 use crate::limits::{LIMITS, within};
 use crate::open::Opened;
 use crate::timeline::{Timed, Timeline};
 use crate::video::Track;
-use crate::words::listed;
 use crate::{Recording, matching, sizes};
 
 impl Recording {
     pub(crate) fn assemble(name: String, opened: Opened) -> Result<Self, Finding> {
         let Opened { tracks: all, imu, mut calibration, mut findings, unpacked, may_link } = opened;
         let matched = matching::assign(&mut calibration, &all)?;
-        within(&calibration.file, matched.tracks.len(), LIMITS.cameras, "cameras")?;
+        within(&calibration.file, matched.tracks.len(), LIMITS.cameras, Counted::Cameras)?;
         if matched.tracks.len() < 2 {
-            let message = format!(
-                "{} describes one camera, and distances can only be measured with two or more.",
-                calibration.file
-            );
-            return Err(Finding::error(
-                "too-few-cameras",
-                message,
-                "Give the videos and the calibration of the whole rig.",
-            ));
+            return Err(OfCalibration::OneCamera { file: &calibration.file }.into());
         }
         let unused: Vec<&str> = (0..all.len())
             .filter(|track| !matched.tracks.contains(track))
             .map(|track| &all[track].source[..])
             .collect();
         if !unused.is_empty() {
-            let message =
-                format!("{} has no camera for {}, so those pictures are not used.", calibration.file, listed(unused));
-            findings.push(Finding::warning(
-                "pictures-unused",
-                message,
-                "If they are from the head rig, give a calibration that includes them.",
-            ));
+            findings.push(OfCalibration::PicturesUnused { file: &calibration.file, sources: listed(unused) }.into());
         }
         let all: Vec<Arc<Track>> = all.into_iter().map(Arc::new).collect();
         let tracks: Vec<Arc<Track>> = matched.tracks.iter().map(|&track| all[track].clone()).collect();
@@ -96,7 +81,7 @@ impl Recording {
         let sources: Vec<&str> =
             self.tracks.iter().filter(|track| is_open(track)).map(|track| &track.source[..]).collect();
         let rig = || Rig { cameras: self.rig.cameras.iter().zip(&self.tracks).map(turned).collect() };
-        (!sources.is_empty()).then(|| (rig(), sizes::turned(&listed(sources))))
+        (!sources.is_empty()).then(|| (rig(), OfCalibration::Turned { sources: listed(sources) }.into()))
     }
 
     fn set_tracks(&mut self, tracks: Vec<Arc<Track>>) -> Result<(), Finding> {
@@ -117,20 +102,10 @@ impl Recording {
 }
 
 fn imu_finding(calibration: &crate::calibration::Calibration, source: Option<&str>) -> Option<Finding> {
-    const UNALIGNED: &str = "so the result will not be aligned with gravity";
-    let Some(source) = source else {
-        let advice = "If the rig has an IMU, add its samples, for instance as imu.csv.";
-        return Some(Finding::warning("imu-absent", format!("No samples of an IMU were found, {UNALIGNED}."), advice));
+    let file = &calibration.file;
+    let Some(source) = source else { return Some(OfCalibration::ImuAbsent.into()) };
+    let Some((imu, _)) = calibration.imu(source) else {
+        return Some(OfCalibration::ImuUnplaced { file, source }.into());
     };
-    let Some((name, _)) = calibration.imu(source) else {
-        let message = format!("{} does not say how the IMU of {source} is mounted, {UNALIGNED}.", calibration.file);
-        return Some(Finding::warning(
-            "imu-unplaced",
-            message,
-            "Give a calibration of cameras and IMU together, such as Kalibr's camchain-imucam.yaml.",
-        ));
-    };
-    let message = format!("{} has several IMUs, and {source} is taken to be {name}.", calibration.file);
-    (calibration.imus.len() > 1)
-        .then(|| Finding::note("imu-several", message, "If it is another, name the file after that one."))
+    (calibration.imus.len() > 1).then(|| OfCalibration::SeveralImus { file, source, imu }.into())
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::{Arc, PoisonError};
 
 use rayon::prelude::*;
-use shared::finding::Finding;
+use shared::finding::{Finding, OfFiles};
 use tempfile::TempDir;
 use vision::image::{Image, RigFrame};
 
@@ -134,12 +134,7 @@ impl Recording {
         let report = |track: &Arc<Track>| {
             let damaged = track.damaged.lock().unwrap_or_else(PoisonError::into_inner);
             let first_s = (track.stamps_ns[*damaged.first()?] - track.stamps_ns[0]) as f64 * 1e-9;
-            let message = format!(
-                "{} is damaged: {} of its pictures, the first at {first_s:.2} s, do not decode and were left out.",
-                track.source,
-                damaged.len()
-            );
-            Some(Finding::warning("pictures-damaged", message, "If the rig has a sound copy, use that."))
+            Some(OfFiles::PicturesDamaged { source: &track.source, count: damaged.len(), first_s }.into())
         };
         self.tracks.iter().filter_map(report).collect()
     }

@@ -1,12 +1,13 @@
 //! An IMU's samples put in order and into SI units. Physics outranks a header, which conversions often leave behind.
 
 use nalgebra::Vector3;
-use shared::finding::Finding;
+use shared::finding::{Bad, Finding, OfTables, Unit};
 pub use shared::imu::ImuSample;
 use shared::pose::{Rotation, exp};
 use vision::statistics::{mean, median, quantile};
 
 use crate::limits::LIMITS;
+use crate::settings::{IMU, TABLES};
 use crate::table::clock::distinct_enough;
 
 /// On the IMU's own clock.
@@ -30,36 +31,12 @@ pub enum TurnUnit {
     Degrees,
 }
 
-struct Settings {
-    /// How far a head's accelerations take the reading from gravity, as a share of it.
-    gravity_tolerance: f64,
-    /// 2000°/s: gyroscopes measure no more, and heads turn far slower.
-    fastest_rad_s: f64,
-    /// 32 g, likewise.
-    hardest_m_s2: f64,
-    /// Long enough for a wrong unit to turn gravity, and too short for a bias to.
-    window_ns: i64,
-    most_windows: usize,
-    /// The scatter of gravity that a bias of 0.2 rad/s would cause in a window.
-    bias_scatter: f64,
-}
-
-const SETTINGS: Settings = Settings {
-    gravity_tolerance: 0.25,
-    fastest_rad_s: 35.0,
-    hardest_m_s2: 320.0,
-    window_ns: 500_000_000,
-    most_windows: 400,
-    bias_scatter: 4e-4,
-};
-/// More bad samples than one in this many are no accident.
-pub const ROWS_PER_FAULT: usize = 20;
 const GRAVITY_M_S2: f64 = 9.80665;
 
-/// The unit in which gravity is about `length`: its name and its size in m/s².
-pub fn gravity_unit(length: f64) -> Option<(&'static str, f64)> {
-    let units = [("m/s²", 1.0), ("g", GRAVITY_M_S2), ("thousandths of g", GRAVITY_M_S2 / 1e3)];
-    units.into_iter().find(|(_, size)| (length * size / GRAVITY_M_S2 - 1.0).abs() < SETTINGS.gravity_tolerance)
+/// The unit in which gravity is about `length`, and its size in m/s².
+pub fn gravity_unit(length: f64) -> Option<(Unit, f64)> {
+    let units = [(Unit::MetresPerSecondSquared, 1.0), (Unit::G, GRAVITY_M_S2), (Unit::MilliG, GRAVITY_M_S2 / 1e3)];
+    units.into_iter().find(|(_, size)| (length * size / GRAVITY_M_S2 - 1.0).abs() < IMU.gravity_tolerance)
 }
 
 impl Inertial {
@@ -72,21 +49,9 @@ impl Inertial {
     ) -> Result<Self, Finding> {
         put_in_order(&source, &mut samples, findings)?;
         let length = median(samples.iter().map(|sample| sample.accel_m_s2.norm())).unwrap_or(0.0);
-        let (accel_unit, accel_scale) = gravity_unit(length).ok_or_else(|| {
-            let message = format!(
-                "The accelerometer in {source} reads about {length:.3}, which is gravity neither in m/s² nor in g."
-            );
-            Finding::error("imu-units-unknown", message, "Export the accelerations in m/s², with gravity left in.")
-        })?;
-        let turn_unit = turn_unit(&samples, stated.turn).ok_or_else(|| {
-            let message =
-                format!("It is not clear whether the gyroscope in {source} is in radians or degrees a second.");
-            Finding::error(
-                "imu-units-unknown",
-                message,
-                "Put the unit in the header, as in \"gx [rad/s]\" or \"gx [deg/s]\".",
-            )
-        })?;
+        let (acceleration, accel_scale) =
+            gravity_unit(length).ok_or(OfTables::AccelerometerUnit { source: &source, length })?;
+        let turn_unit = turn_unit(&samples, stated.turn).ok_or(OfTables::GyroscopeUnit { source: &source })?;
         let in_degrees = turn_unit == TurnUnit::Degrees;
         for sample in &mut samples {
             sample.accel_m_s2 *= accel_scale;
@@ -94,10 +59,7 @@ impl Inertial {
         }
         drop_impossible(&source, &mut samples, findings)?;
         if stated.turn.unwrap_or(TurnUnit::Radians) != turn_unit || stated.in_g != (accel_scale != 1.0) {
-            let turn = if in_degrees { "degrees" } else { "radians" };
-            let message =
-                format!("By its values, {source} is in {turn} a second and {accel_unit}, and it was read so.");
-            findings.push(Finding::note("imu-units-inferred", message, "Nothing needs doing."));
+            findings.push(OfTables::ImuUnitsInferred { source: &source, in_degrees, acceleration }.into());
         }
         Ok(Self { source, encoding, samples })
     }
@@ -114,55 +76,41 @@ fn put_in_order(source: &str, samples: &mut Vec<ImuSample>, findings: &mut Vec<F
     let middle_ns = samples.get(samples.len() / 2).map_or(0, |sample| sample.stamp_ns);
     samples.retain(|sample| (sample.stamp_ns - middle_ns).abs() < LIMITS.length_ns());
     if !in_order || samples.len() < rows {
-        let message = format!(
-            "{source} has samples that are repeated or out of order; they were sorted, and {} left out.",
-            rows - samples.len()
-        );
-        findings.push(Finding::note("rows-sorted", message, "Nothing needs doing."));
+        findings.push(OfTables::ImuSorted { source, left_out: rows - samples.len() }.into());
     }
     Ok(())
 }
 
 fn drop_impossible(source: &str, samples: &mut Vec<ImuSample>, findings: &mut Vec<Finding>) -> Result<(), Finding> {
     let rows = samples.len();
-    samples.retain(|sample| {
-        sample.gyro_rad_s.amax() < SETTINGS.fastest_rad_s && sample.accel_m_s2.amax() < SETTINGS.hardest_m_s2
-    });
+    samples
+        .retain(|sample| sample.gyro_rad_s.amax() < IMU.fastest_rad_s && sample.accel_m_s2.amax() < IMU.hardest_m_s2);
     let dropped = rows - samples.len();
-    let message = format!("{dropped} of the {rows} samples of {source} have values that no IMU measures.");
-    if dropped * ROWS_PER_FAULT > rows {
-        return Err(Finding::error(
-            "imu-units-unknown",
-            message,
-            "Export it in rad/s and m/s², not in the sensor's own counts.",
-        ));
+    let bad = Bad::Samples { source, bad: dropped, rows };
+    if dropped * TABLES.rows_per_fault > rows {
+        return Err(OfTables::ImuValuesImpossible { rows: bad }.into());
     }
-    findings.extend((dropped > 0).then(|| skipped(message)));
+    findings.extend((dropped > 0).then(|| OfTables::ImuRowsSkipped { rows: bad }.into()));
     Ok(())
-}
-
-pub fn skipped(message: String) -> Finding {
-    Finding::warning("imu-rows-skipped", message, "They were left out; check the IMU if this recurs.")
 }
 
 /// Gravity stands still in the world only if the gyroscope is read in its true unit.
 fn turn_unit(samples: &[ImuSample], stated: Option<TurnUnit>) -> Option<TurnUnit> {
     let fastest = quantile(samples.iter().map(|sample| sample.gyro_rad_s.amax()), 0.99)?;
     let [as_radians, as_degrees] = [1.0, 1f64.to_radians()].map(|scale| gravity_scatter(samples, scale));
-    let floor = SETTINGS.bias_scatter;
-    if fastest > SETTINGS.fastest_rad_s || as_radians > 5.0 * (as_degrees + floor) {
+    let floor = IMU.bias_scatter;
+    if fastest > IMU.fastest_rad_s || as_radians > IMU.degrees_gain * (as_degrees + floor) {
         Some(TurnUnit::Degrees)
-    } else if as_degrees > 2.0 * as_radians + floor {
+    } else if as_degrees > IMU.radians_gain * as_radians + floor {
         Some(TurnUnit::Radians)
     } else {
-        // Were it degrees, even a head at rest would seem to tumble.
-        stated.or((as_radians < 1.5 * as_degrees + floor).then_some(TurnUnit::Radians))
+        stated.or((as_radians < IMU.radians_doubt * as_degrees + floor).then_some(TurnUnit::Radians))
     }
 }
 
 /// 0 if the accelerometer points one way throughout each window once the gyroscope's turn is taken out; at most 1.
 fn gravity_scatter(samples: &[ImuSample], rad_per_unit: f64) -> f64 {
-    let window_of = |sample: &ImuSample| (sample.stamp_ns - samples[0].stamp_ns) / SETTINGS.window_ns;
+    let window_of = |sample: &ImuSample| (sample.stamp_ns - samples[0].stamp_ns) / IMU.window_ns;
     let windows: Vec<&[ImuSample]> = samples.chunk_by(|a, b| window_of(a) == window_of(b)).collect();
     let scatter = |window: &&[ImuSample]| {
         let (mut start_from_imu, mut sum) = (Rotation::identity(), Vector3::zeros());
@@ -173,5 +121,5 @@ fn gravity_scatter(samples: &[ImuSample], rad_per_unit: f64) -> f64 {
         }
         (window.len() > 2).then(|| 1.0 - sum.norm() / (window.len() - 1) as f64)
     };
-    mean(windows.iter().step_by(windows.len() / SETTINGS.most_windows + 1).filter_map(scatter)).unwrap_or(0.0)
+    mean(windows.iter().step_by(windows.len() / IMU.most_windows + 1).filter_map(scatter)).unwrap_or(0.0)
 }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use shared::finding::Finding;
+use shared::finding::{Finding, Target};
 use shared::rig::Rig;
 
 use crate::calibration::own::{Kept, stream_name};
@@ -16,12 +16,11 @@ impl Recording {
     /// Writes a new folder that opens as this recording with `rig`. Stamps stay on their own clocks, and the shifts
     /// between those in the calibration, so that a later calibration applies as it would to the original.
     pub fn keep_source(&self, folder: &Path, rig: &Rig) -> Result<(), Finding> {
-        std::fs::create_dir_all(folder).map_err(|error| fault::unwritable(folder.display(), error))?;
+        std::fs::create_dir_all(folder).map_err(|error| fault::unwritable(Target::Path { path: folder }, error))?;
         for (camera, track) in self.tracks.iter().enumerate() {
             let stem = folder.join(stream_name(camera));
-            video::keep(track, &stem, timeline::rate_hz(&track.stamps_ns), self.may_link).map_err(|error| {
-                fault::unwritable(format!("The copy of {} in {}", track.source, folder.display()), error)
-            })?;
+            video::keep(track, &stem, timeline::rate_hz(&track.stamps_ns), self.may_link)
+                .map_err(|error| fault::unwritable(Target::Copy { source: &track.source, folder }, error))?;
             write(&stem.with_extension("csv"), |file| {
                 writeln!(file, "#timestamp [ns]")?;
                 track.stamps_ns.iter().try_for_each(|stamp_ns| writeln!(file, "{stamp_ns}"))
@@ -44,5 +43,5 @@ impl Recording {
 fn write(path: &Path, fill: impl FnOnce(&mut BufWriter<File>) -> std::io::Result<()>) -> Result<(), Finding> {
     let written =
         File::create_new(path).map(BufWriter::new).and_then(|mut file| fill(&mut file).and_then(|()| file.flush()));
-    written.map_err(|error| fault::unwritable(path.display(), error))
+    written.map_err(|error| fault::unwritable(Target::Path { path }, error))
 }

@@ -2,6 +2,7 @@
 
 mod assemble;
 mod calibration;
+
 mod fault;
 mod files;
 mod frames;
@@ -13,7 +14,9 @@ mod limits;
 mod matching;
 mod mcap;
 mod open;
+mod settings;
 mod sizes;
+mod streams;
 mod summary;
 mod table;
 mod timeline;
@@ -33,7 +36,8 @@ pub use self::inertial::ImuSample;
 pub use self::open::name_of;
 pub use self::summary::lone_calibration;
 pub use self::table::{Mark, Row, Table};
-pub use self::words::{keyword, listed};
+pub use self::words::keyword;
+pub use shared::finding::listed;
 
 #[derive(Clone, Debug, Default)]
 pub struct OpenOptions {

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use shared::finding::Finding;
+use shared::finding::{Counted, Finding, OfFiles};
 
 pub struct Limits {
     pub unpacked_bytes: u64,
@@ -23,6 +23,10 @@ pub struct Limits {
     pub calibration_bytes: u64,
     /// One compressed picture or one chunk of an MCAP file: each is held in memory whole.
     pub block_bytes: u64,
+    /// In one MCAP file: far more than any rig has, and each one is compared with the others.
+    pub topics: usize,
+    /// No message that we read has a longer list, and lists cost far more here than in the file.
+    pub list_items: usize,
 }
 
 pub const LIMITS: Limits = Limits {
@@ -39,6 +43,8 @@ pub const LIMITS: Limits = Limits {
     table_bytes: 4_000_000_000,
     calibration_bytes: 4_000_000,
     block_bytes: 500_000_000,
+    topics: 2000,
+    list_items: 1 << 12,
 };
 
 impl Limits {
@@ -47,14 +53,7 @@ impl Limits {
     }
 }
 
-/// Refuses an `amount` of `what`, such as "files", that is over its `limit`.
-pub fn within<T: PartialOrd + Display>(file: &str, amount: T, limit: T, what: &str) -> Result<(), Finding> {
-    if amount <= limit {
-        return Ok(());
-    }
-    Err(Finding::error(
-        "over-limit",
-        format!("{file} has more {what} than the limit of {limit}: at least {amount}."),
-        "Check that it is the right file. If it is, split the recording or make it smaller.",
-    ))
+/// Refuses an `amount` that is over its `limit`.
+pub fn within<T: PartialOrd + Display>(file: &str, amount: T, limit: T, what: Counted) -> Result<(), Finding> {
+    if amount <= limit { Ok(()) } else { Err(OfFiles::OverLimit { file, what, amount: &amount, limit: &limit }.into()) }
 }

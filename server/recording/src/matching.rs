@@ -1,12 +1,11 @@
 //! Which video or topic is which camera of the calibration.
 
-use shared::finding::Finding;
+use shared::finding::{Finding, OfCalibration, OfFiles, Sought, listed};
 use shared::rig::{Camera, Rig};
 
 use crate::calibration::{Calibration, Mounted, Need};
-use crate::fault;
 use crate::video::Track;
-use crate::words::{differences, has_any, listed, numbers_in};
+use crate::words::{differences, has_any, numbers_in};
 
 pub struct Matched {
     /// For each camera.
@@ -108,14 +107,12 @@ fn by_size(cameras: &[Mounted], tracks: &[Track]) -> Vec<usize> {
 fn unequal(calibration: &Calibration, tracks: &[Track], by_name: &[Option<usize>]) -> Finding {
     let names: Vec<&str> = calibration.cameras.iter().map(|mounted| &mounted.camera.name[..]).collect();
     let sources = || tracks.iter().map(|track| &track.source);
-    let (file, cameras) = (&calibration.file, names.len());
-    let counts = format!("{file} describes {cameras} cameras, but there are pictures in {}", listed(sources()));
+    let counts = Sought::Cameras { calibration: &calibration.file, cameras: names.len(), sources: listed(sources()) };
     // One that is there shows what the missing ones would be called.
     let pattern = names.iter().find_map(|name| Some((name, sources().find(|source| source.contains(name))?)));
-    let Some((name, source)) = pattern.filter(|_| cameras > tracks.len()) else {
-        let advice = format!("Give one recording at a time, with a video for each camera, named {}.", listed(names));
-        return Finding::error("cameras-unmatched", format!("{counts}."), advice);
+    let Some((name, source)) = pattern.filter(|_| names.len() > tracks.len()) else {
+        return OfCalibration::CountsDiffer { counts, cameras: listed(names) }.into();
     };
     let absent = names.iter().zip(by_name).filter(|(other, track)| track.is_none() && *other != name);
-    fault::missing(&absent.map(|(other, _)| source.replace(name, other)).collect::<Vec<_>>(), counts)
+    OfFiles::Missing { files: listed(absent.map(|(other, _)| source.replace(name, other))), need: counts }.into()
 }

@@ -4,25 +4,19 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use shared::finding::Finding;
+use shared::finding::{Finding, Mismatch, OfCalibration, OfFiles, OfTables, Sought, listed};
 use tempfile::TempDir;
 
 use crate::calibration::{self, Calibration};
 use crate::files::layout::{self, Found};
 use crate::files::{self, Entry, Kind};
 use crate::inertial::Inertial;
+use crate::settings::TIMING;
+use crate::streams::Streams;
 use crate::table::{self, Table};
 use crate::timeline::rate_hz;
 use crate::video::{Track, index_pictures, index_video};
-use crate::words::listed;
-use crate::{OpenOptions, fault, mcap};
-
-pub struct Streams {
-    pub tracks: Vec<Track>,
-    pub imu: Option<Inertial>,
-    /// One that came inside the same file, whose faults matter only if it is used.
-    pub calibration: Option<Result<Calibration, Finding>>,
-}
+use crate::{OpenOptions, mcap};
 
 pub struct Opened {
     pub tracks: Vec<Track>,
@@ -47,10 +41,7 @@ pub fn open(path: &Path, options: &OpenOptions) -> Result<Opened, Finding> {
     let (first, streams) = match layout::find(&files, &whole)? {
         Found::Cameras(cameras) => (cameras[0], read_cameras(&cameras, &files, &mut findings)?),
         Found::Mcap(parts) => (parts[0], mcap::read(&parts, &mut findings)?),
-        Found::Zip(inner) => {
-            let message = format!("{whole} holds another zip, {}, and zips are unpacked one level deep.", inner.name);
-            return Err(Finding::error("over-limit", message, "Unpack it, and give the zip that is inside."));
-        }
+        Found::Zip(inner) => return Err(OfFiles::NestedZip { whole: &whole, inner: &inner.name }.into()),
     };
     let calibration = match given {
         Some(given) => given,
@@ -80,14 +71,7 @@ fn gather(given: Entry) -> Result<Gathered, Finding> {
     let mut files = match given.kind {
         Kind::Folder => files::list(&given.path, &whole)?,
         Kind::Zip | Kind::Mcap => vec![given],
-        _ => {
-            let advice = "Give the folder or zip with all the cameras' videos and the calibration, or an MCAP file.";
-            return Err(Finding::error(
-                "no-recording",
-                format!("{whole} is one file of a recording, not the whole."),
-                advice,
-            ));
-        }
+        _ => return Err(OfFiles::LoneFile { file: &whole }.into()),
     };
     let Found::Zip(zip) = layout::find(&files, &whole)? else { return Ok(Gathered { whole, files, unpacked: None }) };
     let (whole, unpacked) = (zip.name.clone(), files::unzip(zip)?);
@@ -100,12 +84,7 @@ fn read_cameras(cameras: &[&Entry], files: &[Entry], findings: &mut Vec<Finding>
     let (videos, lists): (Vec<&Entry>, Vec<&Entry>) = cameras.iter().partition(|camera| camera.kind == Kind::Video);
     let stamp_files = layout::stamp_files(files, &videos)?;
     if !videos.is_empty() && stamp_files.iter().all(Option::is_none) {
-        let message = "There are no stamp files, so the times are the videos' own, and the cameras are taken to have started together.";
-        findings.push(Finding::note(
-            "stamps-absent",
-            message,
-            "If the rig writes a stamp file for each video, add those, named like the videos.",
-        ));
+        findings.push(OfTables::StampsAbsent.into());
     }
     let sources =
         videos.into_iter().zip(stamp_files).chain(lists.into_iter().map(|list| (list, None))).collect::<Vec<_>>();
@@ -143,24 +122,18 @@ fn read_video(video: &Entry, stamps: Option<&Entry>, findings: &mut Vec<Finding>
             track.stamps_ns.iter_mut().for_each(|stamp_ns| *stamp_ns -= first_ns);
         }
         None => {
-            return Err(fault::missing(
-                &[format!("{}.csv", video.stem())],
-                format!("{} has no times of its own", video.name),
-            ));
+            let files = listed([format!("{}.csv", video.stem())]);
+            return Err(OfFiles::Missing { files, need: Sought::Times { video: &video.name } }.into());
         }
     }
     Ok(track)
 }
 
-/// A container's rate may be nominal, as in a time lapse; but only a wrong unit is off by hundreds.
 fn compare_rates([stamps, video]: [&Entry; 2], [stamps_hz, video_hz]: [f64; 2]) -> Result<Option<Finding>, Finding> {
-    let message =
-        format!("{} gives {stamps_hz:.2} pictures a second, and {} itself {video_hz:.2}.", stamps.name, video.name);
-    let advice = "See that the header of the stamp file names the right unit, as in \"timestamp [us]\".";
+    let rates = Mismatch::Rates { file: &stamps.name, stamps_hz, video: &video.name, video_hz };
     match (stamps_hz / video_hz).max(video_hz / stamps_hz) {
-        300.0.. => Err(Finding::error("stamps-unit", message, advice)),
-        5.0.. => Ok(Some(Finding::warning("stamps-rate", message, advice))),
-        _ => Ok(None),
+        ratio if ratio >= TIMING.wrong_unit_ratio => Err(OfTables::StampsUnit { rates }.into()),
+        ratio => Ok((ratio >= TIMING.odd_rate_ratio).then(|| OfTables::StampsRate { rates }.into())),
     }
 }
 
@@ -170,23 +143,15 @@ fn read_imu_table(files: &[Entry], camera: &Entry, findings: &mut Vec<Finding>) 
     let rivals: Vec<_> =
         others.iter().filter(|other| layout::distance(camera, other).0 == layout::distance(camera, chosen).0).collect();
     if !rivals.is_empty() {
-        let message =
-            format!("{} is used as the IMU, and not {}.", chosen.name, listed(rivals.iter().map(|other| &other.name)));
-        findings.push(Finding::warning(
-            "imu-several",
-            message,
-            "If that is not the IMU of the calibration, leave only the one that is.",
-        ));
+        let others = listed(rivals.iter().map(|other| &other.name));
+        findings.push(OfTables::SeveralImus { used: &chosen.name, others }.into());
     }
     table::imu::read(Table::open(chosen)?, findings).map(Some)
 }
 
 fn no_calibration(whole: &str, first: &Entry) -> Finding {
-    let sought = if first.kind == Kind::Mcap {
-        "no camera-info messages for its pictures"
-    } else {
-        "no calibration.yaml or other calibration file"
-    };
-    let advice = "Add the rig's calibration to the recording, or name it with --calibration.";
-    Finding::error("calibration-missing", format!("{whole} has {sought}."), advice)
+    match first.kind {
+        Kind::Mcap => OfCalibration::MissingFromMcap { whole }.into(),
+        _ => OfCalibration::Missing { whole }.into(),
+    }
 }

@@ -3,17 +3,18 @@
 use std::f64::consts::FRAC_PI_2;
 
 use nalgebra::Vector3;
-use shared::finding::Finding;
+use shared::finding::{Finding, OfCalibration, listed};
 use shared::pose::exp;
 use shared::rig::Camera;
 
 use crate::calibration::Mounted;
+use crate::settings::CALIBRATION;
 use crate::video::Track;
 
 /// Whether `size` is `calibrated` scaled, with a side rounded to an even number.
 pub fn same_shape(size: [u32; 2], calibrated: [u32; 2]) -> bool {
     let [across, down] = [0, 1].map(|axis| f64::from(size[axis]) / f64::from(calibrated[axis]));
-    (across - down).abs() * f64::from(calibrated[0].min(calibrated[1])) < 1.5
+    (across - down).abs() * f64::from(calibrated[0].min(calibrated[1])) < CALIBRATION.shape_tolerance_px
 }
 
 /// The camera of the stored pictures, for one that was calibrated on pictures as a player turns them.
@@ -28,21 +29,15 @@ pub fn unturned(camera: &Camera, quarter_turns: u8) -> Camera {
 
 /// `camera` at the size of the track's pictures, if they have its shape.
 pub fn scaled(camera: &Camera, track: &Track) -> Result<Camera, Finding> {
-    let (size @ [width, height], [own_width, own_height]) = (track.codec.size_px, camera.size_px);
+    let size = track.codec.size_px;
     if size == camera.size_px {
         Ok(camera.clone())
     } else if same_shape(size, camera.size_px) {
         Ok(camera.resized(size))
     } else {
-        let message = format!(
-            "{} is {width}×{height}, but {} was calibrated at {own_width}×{own_height}, which is another shape.",
-            track.source, camera.name
-        );
-        Err(Finding::error(
-            "size-mismatch",
-            message,
-            "Give the video as the camera recorded it, not cropped or turned, or the calibration for this size.",
-        ))
+        let source = &track.source;
+        Err(OfCalibration::OtherShape { source, camera: &camera.name, size_px: size, calibrated_px: camera.size_px }
+            .into())
     }
 }
 
@@ -58,26 +53,12 @@ pub fn fit(camera: &Camera, mounted: &Mounted, track: &Track, findings: &mut Vec
     if !same_shape(size, camera.size_px) && track.quarter_turns % 2 == 1 && same_shape([height, width], camera.size_px)
     {
         camera = unturned(&camera, track.quarter_turns);
-        findings.push(turned(&track.source));
+        findings.push(OfCalibration::Turned { sources: listed([&track.source]) }.into());
     }
     let fitted = scaled(&camera, track)?;
     if size != camera.size_px {
-        let [own_width, own_height] = camera.size_px;
-        let message = format!(
-            "{} is {width}×{height}; the calibration, made at {own_width}×{own_height}, was scaled to it.",
-            track.source
-        );
-        findings.push(Finding::note(
-            "size-scaled",
-            message,
-            "For the most accurate result, give the video at its full size.",
-        ));
+        findings
+            .push(OfCalibration::Scaled { source: &track.source, size_px: size, calibrated_px: camera.size_px }.into());
     }
     Ok(fitted)
-}
-
-pub fn turned(source: &str) -> Finding {
-    let message =
-        format!("The calibration fits {source} as its rotation tag turns it, and was turned to the stored pictures.");
-    Finding::note("rotation-tag", message, "Nothing needs doing.")
 }

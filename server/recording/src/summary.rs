@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use shared::check::{CalibrationSummary, RecordingSummary, StreamSummary};
-use shared::finding::Finding;
+use shared::finding::{Finding, OfCalibration};
 
 use crate::calibration::Calibration;
 use crate::files::{Entry, Kind};
+use crate::settings::CALIBRATION;
 use crate::{Recording, timeline};
 
 /// `None` if `path` is a folder, a zip, an MCAP file or a video, or is not there.
@@ -21,12 +22,9 @@ pub fn lone_calibration(path: &Path) -> Option<Result<(CalibrationSummary, Vec<F
 
 /// Without pictures, this is all that shows transforms in the wrong unit.
 fn too_wide(CalibrationSummary { file, rig, .. }: &CalibrationSummary) -> Option<Finding> {
-    const WIDEST_M: f64 = 2.0;
     let width_m =
         rig.cameras.iter().map(|camera| (camera.centre() - rig.cameras[0].centre()).norm()).fold(0.0, f64::max);
-    let message =
-        format!("By {file} the cameras are {width_m:.1} m apart, so its transforms are probably not in metres.");
-    (width_m > WIDEST_M).then(|| Finding::warning("extrinsics-large", message, "Give them in metres."))
+    (width_m > CALIBRATION.max_width_m).then(|| OfCalibration::Wide { file, width_m }.into())
 }
 
 impl Recording {

@@ -1,28 +1,13 @@
 //! Cameras and IMU on one clock: which pictures go together, and what is missing.
 
 use shared::check::Gap;
-use shared::finding::Finding;
+use shared::finding::{Counted, Finding, OfTables};
 use vision::statistics::{mean, median};
 
 use crate::inertial::{ImuSample, Inertial};
 use crate::limits::{LIMITS, within};
+use crate::settings::TIMING;
 use crate::table::clock::distinct_enough;
-
-struct Settings {
-    /// A step this many times the usual one has lost a picture.
-    camera_gap: f64,
-    /// An IMU's samples often arrive in bursts, and a few lost ones do no harm.
-    imu_gap: f64,
-    /// At 200°/s, pictures this far apart are 0.2° apart.
-    synchronised_s: f64,
-    /// A video that starts this near zero counts from its own start, and not by a clock that the IMU has too.
-    own_clock_s: f64,
-    /// How far apart a rig's recorders may have been started.
-    start_doubt_s: f64,
-}
-
-const SETTINGS: Settings =
-    Settings { camera_gap: 1.6, imu_gap: 10.0, synchronised_s: 1e-3, own_clock_s: 0.2, start_doubt_s: 1.0 };
 
 /// One stream's stamps, on the first camera's clock.
 pub struct Timed<'a> {
@@ -85,12 +70,19 @@ impl Timeline {
         let mut timeline = Self::default();
         for camera in cameras {
             let [first, last] = camera.span_ns();
-            within(camera.source, (seconds(last - first) / 360.0).ceil() / 10.0, LIMITS.length_h as f64, "hours")?;
+            within(
+                camera.source,
+                (seconds(last - first) / 360.0).ceil() / 10.0,
+                LIMITS.length_h as f64,
+                Counted::Hours,
+            )?;
             let repeats = camera.stamps_ns.windows(2).filter(|pair| pair[0] == pair[1]).count();
             distinct_enough(camera.source, repeats, camera.stamps_ns.len())?;
             timeline.pair(&stamps_ns, cameras[0].source, camera)?;
-            let gaps = camera.gaps(whole, SETTINGS.camera_gap, stamps_ns[0]);
-            timeline.findings.extend(report("frames-missing", camera.source, "pictures", &gaps));
+            let gaps = camera.gaps(whole, TIMING.camera_gap, stamps_ns[0]);
+            if !gaps.is_empty() {
+                timeline.findings.push(OfTables::FramesMissing { source: camera.source, gaps: &gaps }.into());
+            }
             timeline.camera_gaps.push(gaps);
         }
         Ok((stamps_ns, timeline))
@@ -112,26 +104,11 @@ impl Timeline {
             .zip(stamps_ns)
             .filter_map(|(frame, stamp)| Some(seconds((own[(*frame)? as usize] - stamp).abs())));
         let Some(apart_s) = median(apart) else {
-            let message = format!(
-                "{source} and {first} have no moment in common: one starts {:.3} s after the other.",
-                seconds(own[0] - stamps_ns[0]).abs()
-            );
-            return Err(Finding::error(
-                "cameras-apart",
-                message,
-                "Give the videos of one take, with stamps from one clock.",
-            ));
+            let apart_s = seconds(own[0] - stamps_ns[0]).abs();
+            return Err(OfTables::CamerasApart { source, first, apart_s }.into());
         };
-        if apart_s > SETTINGS.synchronised_s {
-            let message = format!(
-                "{source} takes its pictures about {:.1} ms apart from {first}, so quick motion is measured less well.",
-                apart_s * 1e3
-            );
-            self.findings.push(Finding::warning(
-                "cameras-unsynchronised",
-                message,
-                "Trigger the cameras together if the rig can.",
-            ));
+        if apart_s > TIMING.synchronised_s {
+            self.findings.push(OfTables::Unsynchronised { source, first, apart_s }.into());
         }
         self.pictures.push(pictures);
         Ok(())
@@ -146,19 +123,16 @@ impl Timeline {
         let (own @ [first, last], video @ [from, to]) =
             (timed.span_ns(), [stamps_ns[0], stamps_ns[stamps_ns.len() - 1]]);
         let mut doubt_s = 0.0;
-        if last < from || first > to || seconds(from).abs() < SETTINGS.own_clock_s {
+        if last < from || first > to || seconds(from).abs() < TIMING.own_clock_s {
             let move_ns;
             (move_ns, doubt_s) = guess_alignment(own, video);
             timed.stamps_ns.iter_mut().for_each(|stamp| *stamp += move_ns);
-            let message = format!(
-                "The pictures' times may not be on the clock of {}, so the two will be aligned by their motion.",
-                imu.source
-            );
-            let advice = "If the rig writes a stamp file for each video, add those.";
-            self.findings.push(Finding::note("imu-clock-apart", message, advice));
+            self.findings.push(OfTables::ImuClockApart { source: &imu.source }.into());
         }
-        self.imu_gaps = timed.gaps(video, SETTINGS.imu_gap, from);
-        self.findings.extend(report("imu-gaps", &imu.source, "samples", &self.imu_gaps));
+        self.imu_gaps = timed.gaps(video, TIMING.imu_gap, from);
+        if !self.imu_gaps.is_empty() {
+            self.findings.push(OfTables::ImuGaps { source: &imu.source, gaps: &self.imu_gaps }.into());
+        }
         let samples =
             imu.samples.iter().zip(timed.stamps_ns).map(|(sample, stamp_ns)| ImuSample { stamp_ns, ..*sample });
         (samples.collect(), doubt_s)
@@ -169,23 +143,7 @@ impl Timeline {
 /// and else what centres it on the video.
 fn guess_alignment([first, last]: [i64; 2], [from, to]: [i64; 2]) -> (i64, f64) {
     let centring_ns = from + (to - from) / 2 - (first + (last - first) / 2);
-    let move_ns = if seconds(first - from).abs() < SETTINGS.start_doubt_s { 0 } else { centring_ns };
+    let move_ns = if seconds(first - from).abs() < TIMING.start_doubt_s { 0 } else { centring_ns };
     let spare_s = seconds((last - first) - (to - from)).abs();
-    (move_ns, SETTINGS.start_doubt_s + spare_s / 2.0 + seconds(centring_ns - move_ns).abs())
-}
-
-fn report(code: &str, source: &str, items: &str, gaps: &[Gap]) -> Option<Finding> {
-    let longest = gaps.iter().rev().max_by(|a, b| a.length_s.total_cmp(&b.length_s))?;
-    let (all_s, Gap { start_s, length_s }) = (gaps.iter().map(|gap| gap.length_s).sum::<f64>(), longest);
-    let message = match gaps.len() {
-        1 => format!("{source} has no {items} for {length_s:.2} s, from {start_s:.2} s on."),
-        count => format!(
-            "{source} has no {items} for {all_s:.2} s in {count} gaps; the longest is {length_s:.2} s, from {start_s:.2} s on."
-        ),
-    };
-    Some(Finding::warning(
-        code,
-        message,
-        "The rest is used. If this recurs, check the rig's storage and cables, and start and stop all its sensors together.",
-    ))
+    (move_ns, TIMING.start_doubt_s + spare_s / 2.0 + seconds(centring_ns - move_ns).abs())
 }

@@ -57,20 +57,6 @@ pub fn keyword(text: &str) -> String {
     words(text).concat()
 }
 
-/// `a, b and c`; a long list is cut.
-pub fn listed<Item: ToString>(items: impl IntoIterator<Item = Item>) -> String {
-    const SHOWN: usize = 10;
-    let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
-    if items.len() > SHOWN {
-        let more = format!("{} more", items.len() - SHOWN);
-        items.splice(SHOWN.., [more]);
-    }
-    match items.split_last() {
-        Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
-        _ => items.concat(),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -80,6 +66,5 @@ mod tests {
         assert_eq!(words("CAM_Mid002"), ["cam", "mid", "2"]);
         assert_eq!(words("gyroX [°/s] 00 100"), ["gyro", "x", "s", "0", "100"]);
         assert_eq!(differences(["take1_cam0", "take1_cam1"]), [["0"], ["1"]]);
-        assert_eq!(listed(["a", "b", "c"]), "a, b and c");
     }
 }

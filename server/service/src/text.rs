@@ -32,14 +32,7 @@ fn checked(text: &str, what: &str, most: usize) -> Result<String> {
 
 /// `name` as one part of a path, on any system that a download may reach.
 pub fn file_name(name: &str) -> String {
-    /// At four bytes each, these and an extension fit in the usual 255.
-    const CHARACTERS: usize = 56;
-    let harmless = |character: char| character.is_alphanumeric() || " -_.,()+".contains(character);
-    let kept: String = name.chars().take(CHARACTERS).map(|each| if harmless(each) { each } else { '_' }).collect();
-    match kept.trim_matches([' ', '.', '-']) {
-        "" => "recording".into(),
-        kept => kept.into(),
-    }
+    shared::file_name::FileName::READABLE.of(name)
 }
 
 /// Whether `path` names something inside a folder, in a form that every store takes.

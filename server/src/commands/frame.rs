@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use recording::{OpenOptions, Recording};
-use shared::finding::Finding;
+use shared::finding::{Finding, OfEpisodes};
 
 /// Save one camera's picture of one frame, at full size, as a JPEG
 #[derive(clap::Args)]
@@ -32,17 +32,10 @@ impl Frame {
         let (frame, camera) = (self.frame, self.camera.unwrap_or_else(|| recording.rig.middle()));
         let size_px = recording.rig.camera(camera)?.size_px;
         if frame >= recording.stamps_ns.len() {
-            let advice = format!("Choose one from 0 to {}.", recording.stamps_ns.len() - 1);
-            return Err(Finding::error("no-such-frame", format!("There is no frame {frame}."), advice));
+            return Err(OfEpisodes::NoSuchFrame { frame, last: recording.stamps_ns.len() - 1 }.into());
         }
         let pictures = recording.frames_of(frame..frame + 1, &[camera])?.next().transpose()?;
-        let image = pictures.and_then(|mut pictures| pictures.images[camera].take()).ok_or_else(|| {
-            Finding::error(
-                "frame-dropped",
-                format!("Camera {camera} has no picture of frame {frame}."),
-                "Try the next.",
-            )
-        })?;
-        video::jpeg(&image, size_px)
+        let image = pictures.and_then(|mut pictures| pictures.images[camera].take());
+        video::jpeg(&image.ok_or(OfEpisodes::FrameDropped { camera, frame })?, size_px)
     }
 }

@@ -4,10 +4,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender};
 
-use episode::Writing;
 use ffmpeg_next::format::context::{Output, StreamIo};
 use ffmpeg_next::{Dictionary, Error, Packet, Rational, codec, ffi, format};
-use shared::finding::Finding;
+use shared::finding::{Finding, Writing};
 use vision::image::Image;
 
 use crate::{Canvas, Encoder, Settings};
@@ -28,13 +27,13 @@ impl VideoFile {
         let encoder = Encoder::open(&canvas, frame_rate_hz, settings, codec::Flags::GLOBAL_HEADER).writing(path)?;
         let address = format!("file:{}", path.to_str().ok_or("its name is not UTF-8").writing(path)?);
         let muxer = format::output_as(&address, "mp4").and_then(|output| Muxer::start(output, &encoder, "faststart"));
-        Ok(Self { canvas, encoder, path: path.into(), muxer: muxer.writing(path)? })
+        Ok(Self { canvas, encoder, path: path.into(), muxer: muxer.map_err(io_error).writing(path)? })
     }
 
     /// Adds the canvas as it is now.
     pub fn push(&mut self) -> Result<Packet, Finding> {
         let packet = self.encoder.encode(&mut self.canvas).writing(&self.path)?;
-        self.muxer.write(&packet).writing(&self.path)?;
+        self.muxer.write(&packet).map_err(io_error).writing(&self.path)?;
         Ok(packet)
     }
 
@@ -52,7 +51,14 @@ impl VideoFile {
     }
 
     pub fn finish(mut self) -> Result<(), Finding> {
-        self.muxer.output.write_trailer().writing(&self.path)
+        self.muxer.output.write_trailer().map_err(io_error).writing(&self.path)
+    }
+}
+
+fn io_error(error: Error) -> std::io::Error {
+    match error {
+        Error::Other { errno } => shared::finding::os_error(errno, error.to_string()),
+        _ => std::io::Error::other(error),
     }
 }
 

@@ -1,9 +1,10 @@
 //! The review video: every camera in one stream, so that they cannot drift apart.
 
-use episode::{Draft, Preview, Writing};
+use std::path::Path;
+
 use shared::episode::files::{self, PIECE_FRAMES};
 use shared::episode::{Manifest, ReviewLayout};
-use shared::finding::Finding;
+use shared::finding::{Finding, Writing};
 use vision::image::{Image, RigFrame};
 
 use crate::mp4::Fragments;
@@ -13,23 +14,31 @@ use crate::{Settings, VideoFile, jpeg, layout, turned};
 const SETTINGS: Settings = Settings { key_interval: 20, rate_factor: 25, most_kbit_s: Some(10_000) };
 const _: () = assert!(PIECE_FRAMES.is_multiple_of(SETTINGS.key_interval), "each piece starts with a key frame");
 
+type Sink<'a> = Box<dyn FnMut(&[u8]) -> Result<(), Finding> + Send + 'a>;
+
 pub struct ReviewEncoder<'a> {
     file: VideoFile,
     layout: ReviewLayout,
-    preview: Option<(&'a Preview<'a>, Fragments)>,
+    preview: Option<(Sink<'a>, Fragments)>,
     thumbnail: Thumbnail,
     middle_frame: usize,
 }
 
 impl<'a> ReviewEncoder<'a> {
-    /// Writes into `draft`, and the same packets into `preview`. Of the manifest, only the rig, the frame count
-    /// and the layout from [`crate::review_layout`] are read.
-    pub fn new(draft: &Draft, manifest: &Manifest, preview: Option<&'a Preview<'a>>) -> Result<Self, Finding> {
-        let (path, layout) = (draft.path().join(files::REVIEW_VIDEO), &manifest.review);
+    /// Writes into an episode's `folder`, and hands `preview` the same packets: an initialisation segment, then a
+    /// fragment for each piece. Of the manifest, only the rig, the frame count and the review layout are read.
+    pub fn new(
+        folder: &Path,
+        manifest: &Manifest,
+        preview: Option<impl FnMut(&[u8]) -> Result<(), Finding> + Send + 'a>,
+    ) -> Result<Self, Finding> {
+        let path = folder.join(files::REVIEW_VIDEO);
+        let layout = &manifest.review;
         let file = VideoFile::create(&path, layout.size_px, layout.frame_rate_hz, SETTINGS)?;
-        let start = |preview: &'a Preview<'a>| -> Result<_, Finding> {
+        let start = |preview| -> Result<_, Finding> {
+            let mut preview: Sink = Box::new(preview);
             let mut fragments = Fragments::new(&file.encoder).writing(&path)?;
-            preview.start_video(&fragments.take().writing(&path)?)?;
+            preview(&fragments.take().writing(&path)?)?;
             Ok((preview, fragments))
         };
         Ok(Self {
@@ -74,7 +83,7 @@ impl<'a> ReviewEncoder<'a> {
 
     fn end_piece(&mut self) -> Result<(), Finding> {
         let Some((preview, fragments)) = &mut self.preview else { return Ok(()) };
-        preview.push_video_piece(&fragments.take().writing(&self.file.path)?)
+        preview(&fragments.take().writing(&self.file.path)?)
     }
 }
 

@@ -1,9 +1,8 @@
 //! Single pictures.
 
-use episode::Writing;
 use ffmpeg_next::Error;
 use shared::episode::Tile;
-use shared::finding::Finding;
+use shared::finding::{Finding, Writing};
 use vision::colour::Encoding;
 use vision::image::Image;
 use vision::plane::{Plane, PlaneBuffer};

@@ -91,7 +91,7 @@ impl Synthetic {
         let draft = Draft::new(folder)?;
         let manifest = self.manifest();
         let frames: Vec<Frame> = (0..self.frame_count).map(|index| self.frame(index)).collect();
-        let mut review = ReviewEncoder::new(&draft, &manifest, preview)?;
+        let mut review = ReviewEncoder::new(draft.path(), &manifest, preview.map(Preview::video_sink))?;
         let mut source = if self.with_source { self.start_source(&draft.path().join(files::SOURCE))? } else { vec![] };
         let cards = Cards::new(&self.rig);
         let meshes = [self.hand.clone().mirrored(), self.hand.clone()];

@@ -3,6 +3,7 @@
 mod html;
 mod plot;
 
+use shared::finding::listed;
 use shared::hand::Side;
 
 use crate::align::{Aligned, Origin};
@@ -100,7 +101,7 @@ fn left_out(all: &[LeftOut], side: Side, fault: Fault) -> Option<String> {
         1 => format!("{:.2}", span.first_s),
         _ => format!("{:.2}–{:.2}", span.first_s, span.last_s),
     });
-    let (plural, times) = (if rows == 1 { "" } else { "s" }, recording::listed(times));
+    let (plural, times) = (if rows == 1 { "" } else { "s" }, listed(times));
     (rows > 0).then(|| {
         format!("Left out: {rows} row{plural} of the {} hand, for {}; seconds {times}.", side.name(), fault.reason())
     })

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use nalgebra::{Point2, Point3, Quaternion, Vector3};
 use shared::episode::files;
-use shared::finding::Finding;
+use shared::finding::{Finding, OfReference, Unreadable};
 use shared::hand::{JOINTS, joint};
 use shared::pose::{Pose, Rotation};
 
@@ -54,10 +54,7 @@ impl Truth {
             let path = entries.iter().find(|path| path.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name)));
             path.map(|path| Rows::open(path, origin_s)).transpose()
         };
-        let head = open(files::HEAD_TUM)?.ok_or_else(|| {
-            let message = format!("{} is not a folder with a {}.", folder.display(), files::HEAD_TUM);
-            Finding::error("truth-missing", message, "Name the folder that holds the reference.")
-        })?;
+        let head = open(files::HEAD_TUM)?.ok_or(OfReference::Missing { folder })?;
         Ok(Self {
             name: folder.display().to_string(),
             head: read_head(head)?,
@@ -80,8 +77,8 @@ fn read_head(rows: Rows) -> Result<Track<Pose>, Finding> {
         // Some systems write zeros while they have lost the markers.
         let pose = position.zip(turn.filter(|turn| *turn != [0.0; 4])).map(|(position, turn)| {
             let turn = Quaternion::from(turn);
-            cells.ensure((turn.norm() - 1.0).abs() < 0.02, "its quaternion is not of unit length")?;
-            Ok(Pose::from_parts(Vector3::from(position).into(), Rotation::new_normalize(turn)))
+            cells.ensure((turn.norm() - 1.0).abs() < 0.02, Unreadable::Quaternion)?;
+            Ok::<_, Finding>(Pose::from_parts(Vector3::from(position).into(), Rotation::new_normalize(turn)))
         });
         Ok((0, pose.transpose()?))
     })?;
@@ -107,7 +104,7 @@ fn read_hands(rows: Rows) -> Result<[Track<TrueHand>; 2], Finding> {
         Ok((side(cells, first[1])?, is_whole.then_some(TrueHand { joints, views: views.map(|[views]| views as u8) })))
     })?;
     match vision::statistics::median(lengths_m) {
-        Some(length_m) if length_m > LONGEST_HAND_M => Err(not_metres(&name, &format!("a hand is {length_m:.0} long"))),
+        Some(length) if length > LONGEST_HAND_M => Err(OfReference::HandNotMetres { file: &name, length }.into()),
         _ => Ok(hands),
     }
 }
@@ -126,7 +123,7 @@ fn read_board(rows: Rows) -> Result<Vec<BoardPoint>, Finding> {
     rows.each(|cells| {
         let Some([frame, camera, u, v, x, y, z]) = cells.numbers(&columns)? else { return Ok(()) };
         let counts = [frame, camera].iter().all(|count| *count >= 0.0 && count.fract() == 0.0);
-        cells.ensure(counts, "its frame and camera are not counted from 0")?;
+        cells.ensure(counts, Unreadable::NotCounts)?;
         let (pixel, in_world) = ([u, v].into(), [x, y, z].into());
         points.push(BoardPoint { frame: frame as usize, camera: camera as usize, pixel, in_world });
         Ok(())
@@ -136,8 +133,4 @@ fn read_board(rows: Rows) -> Result<Vec<BoardPoint>, Finding> {
 
 fn side(cells: &Cells, column: usize) -> Result<usize, Finding> {
     cells.choice(column, &["left l", "right r"])
-}
-
-pub fn not_metres(name: &str, sign: &str) -> Finding {
-    Finding::error("truth-not-metres", format!("{name} is not in metres: {sign}."), "Convert its positions to metres.")
 }

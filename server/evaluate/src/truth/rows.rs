@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use recording::{Mark, Row, Table, keyword};
-use shared::finding::Finding;
+use shared::finding::{Finding, OfReference, Unreadable};
 use vision::statistics::median;
 
 use crate::track::Track;
@@ -38,7 +38,7 @@ impl Rows {
         };
         let find = |titles: &&str| {
             let found = header.iter().find_map(|row| row.iter().position(|title| has(title, titles)));
-            found.ok_or_else(|| invalid(self.name(), format!("it has no column titled {}", usual(titles))))
+            found.ok_or_else(|| invalid(self.name(), Unreadable::NoColumn { title: usual(titles) }))
         };
         wanted.iter().map(find).collect()
     }
@@ -50,7 +50,7 @@ impl Rows {
             return Ok(columns);
         }
         let wanted: Vec<&str> = wanted.iter().map(|titles| usual(titles)).collect();
-        Err(invalid(self.name(), format!("it has {} columns of numbers, and not {}", columns.len(), wanted.join(" "))))
+        Err(invalid(self.name(), Unreadable::Columns { found: columns.len(), wanted }))
     }
 
     pub fn each(self, mut each: impl FnMut(&Cells) -> Result<(), Finding>) -> Result<(), Finding> {
@@ -66,7 +66,7 @@ impl Rows {
     ) -> Result<[Track<T>; N], Finding> {
         let (file, origin_s, mut tracks) = (self.name().to_owned(), self.origin_s, std::array::from_fn(|_| Vec::new()));
         self.each(|cells| {
-            let [time_s] = cells.numbers(&[time_column])?.ok_or_else(|| cells.fault("it has no time"))?;
+            let [time_s] = cells.numbers(&[time_column])?.ok_or_else(|| cells.fault(Unreadable::NoTime))?;
             read(cells).map(|(track, value)| tracks[track].push((time_s - origin_s, value)))
         })?;
         for rows in &mut tracks {
@@ -74,13 +74,10 @@ impl Rows {
             let count = rows.len();
             rows.dedup_by_key(|(time_s, _)| *time_s);
             if rows.len() < count - count / 10 {
-                return Err(invalid(
-                    &file,
-                    "many of its rows have the same time, so a spreadsheet may have rounded them",
-                ));
+                return Err(invalid(&file, Unreadable::RoundedTimes));
             }
             if median(rows.windows(2).map(|pair| pair[1].0 - pair[0].0)).is_some_and(|step| step >= 1.0) {
-                return Err(invalid(&file, "its rows are 1 or more apart in time, so its times are not in seconds"));
+                return Err(invalid(&file, Unreadable::NotSeconds));
             }
         }
         Ok(tracks.map(Track::new))
@@ -108,16 +105,16 @@ impl Cells<'_> {
         let cell = self.row.cell(column);
         choices.iter().position(|spellings| is_one_of(cell, spellings)).ok_or_else(|| {
             let choices: Vec<&str> = choices.iter().map(|spellings| usual(spellings)).collect();
-            self.fault(&format!("\"{cell:.40}\" is none of {}", choices.join(", ")))
+            self.fault(Unreadable::Choice { cell, choices })
         })
     }
 
-    pub fn ensure(&self, holds: bool, cause: &str) -> Result<(), Finding> {
+    pub fn ensure(&self, holds: bool, cause: Unreadable) -> Result<(), Finding> {
         if holds { Ok(()) } else { Err(self.fault(cause)) }
     }
 
-    fn fault(&self, cause: &str) -> Finding {
-        invalid(self.file, format!("in line {}, {cause}", self.row.line))
+    fn fault(&self, cause: Unreadable) -> Finding {
+        invalid(self.file, Unreadable::InLine { line: self.row.line, cause: &cause })
     }
 }
 
@@ -131,6 +128,5 @@ fn usual(spellings: &str) -> &str {
 }
 
 fn invalid(file: &str, cause: impl std::fmt::Display) -> Finding {
-    let advice = "Write it in the form that `megovista evaluate --help` shows.";
-    Finding::error("truth-invalid", format!("{file} cannot be read: {cause}."), advice)
+    OfReference::Invalid { file, cause: &cause }.into()
 }

@@ -6,10 +6,9 @@ mod glb;
 use std::f64::consts::{FRAC_PI_2, PI};
 use std::path::Path;
 
-use episode::Writing;
 use nalgebra::{Matrix4, Vector3};
 use serde_json::{Value, json};
-use shared::finding::Finding;
+use shared::finding::{Finding, Writing};
 use shared::hand::{BONE_JOINTS, BONES, HandMesh, JOINT_NAMES, JOINT_PARENTS, JOINTS, Side};
 use shared::pose::{self, Pose};
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use episode::{Episode, write_file, write_json};
 use parquet::file::metadata::KeyValue;
 use serde_json::{Value, json};
-use shared::finding::Finding;
+use shared::finding::{Finding, OfEpisodes};
 
 use super::table::{Cell, Table, Values};
 use super::{CHUNK_FILES, DataSet, STATE, picture_flag, video_key};
@@ -27,16 +27,9 @@ impl Form {
         for part in parts {
             let form = Self::of(part)?;
             if form != first {
-                let [one, other] = [(&parts[0], &first), (part, &form)].map(|(part, Self { fps, sizes_px })| {
-                    let sizes: Vec<String> =
-                        sizes_px.iter().map(|[width, height]| format!("{width}×{height}")).collect();
-                    format!("{} has {} at {fps} Hz", part.name, sizes.join(", "))
-                });
-                return Err(Finding::error(
-                    "mixed-rigs",
-                    format!("A LeRobot data set has one frame rate and one set of cameras, but {one} and {other}."),
-                    "Export the episodes of each kind of rig by themselves.",
-                ));
+                let rigs =
+                    [(&parts[0], &first), (part, &form)].map(|(part, form)| (&*part.name, &*form.sizes_px, form.fps));
+                return Err(OfEpisodes::MixedRigs { rigs }.into());
             }
         }
         Ok(first)

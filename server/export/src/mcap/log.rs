@@ -5,12 +5,11 @@ use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use episode::Writing;
 use foxglove::Encode;
 use foxglove::messages::Timestamp;
 use mcap::records::{MessageHeader, Metadata};
 use mcap::{Attachment, WriteOptions, Writer};
-use shared::finding::Finding;
+use shared::finding::{Finding, Writing};
 
 pub struct Log<'a> {
     writer: Writer<BufWriter<File>>,
@@ -33,7 +32,12 @@ impl<'a> Log<'a> {
         Ok(Timestamp::new(seconds.writing(self.path)?, stamp_ns.rem_euclid(1_000_000_000) as u32))
     }
 
-    pub fn write<Message: Encode>(&mut self, topic: &str, time: Timestamp, message: &Message) -> Result<(), Finding> {
+    pub fn write<Message: Encode<Error: 'static>>(
+        &mut self,
+        topic: &str,
+        time: Timestamp,
+        message: &Message,
+    ) -> Result<(), Finding> {
         let (channel_id, sequence) = match self.channels.get(topic) {
             Some(&known) => known,
             None => (self.open::<Message>(topic)?, 0),
@@ -46,7 +50,7 @@ impl<'a> Log<'a> {
         self.writer.write_to_known_channel(&header, &bytes).writing(self.path)
     }
 
-    fn open<Message: Encode>(&mut self, topic: &str) -> Result<u16, Finding> {
+    fn open<Message: Encode<Error: 'static>>(&mut self, topic: &str) -> Result<u16, Finding> {
         let schema = Message::get_schema().ok_or("a message has no schema").writing(self.path)?;
         let schema = self.writer.add_schema(&schema.name, &schema.encoding, &schema.data).writing(self.path)?;
         self.writer.add_channel(schema, topic, &Message::get_message_encoding(), &BTreeMap::new()).writing(self.path)

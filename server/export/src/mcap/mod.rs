@@ -5,10 +5,9 @@ mod messages;
 
 use std::path::Path;
 
-use episode::Writing;
 use foxglove::messages::{CompressedVideo, FrameTransforms, Timestamp};
 use rayon::prelude::*;
-use shared::finding::Finding;
+use shared::finding::{Finding, Writing};
 use shared::hand::Side;
 use video::{Canvas, Encoder};
 

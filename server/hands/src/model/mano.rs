@@ -4,7 +4,7 @@ use std::path::Path;
 
 use nalgebra::Vector3;
 use serde_pickle::{DeOptions, HashableValue, Value};
-use shared::finding::Finding;
+use shared::finding::{Finding, OfModels};
 use shared::hand::{BONE_JOINTS, BONES, HandMesh, HandModel, JOINTS, ShapeDirection, joint};
 
 const VERTICES: usize = 778;
@@ -16,10 +16,7 @@ const TIP_VERTICES: [usize; 5] = [744, 320, 443, 554, 671];
 const MOST_BYTES: u64 = 64 << 20;
 
 pub fn read_mano(path: &Path) -> Result<HandModel, Finding> {
-    read(path).map_err(|cause| {
-        let message = format!("{} cannot be read as MANO: {cause}.", path.display());
-        Finding::error("mano-unreadable", message, "Give MANO_RIGHT.pkl as it is in the MANO download.")
-    })
+    read(path).map_err(|cause| OfModels::ManoUnreadable { path, cause: &cause }.into())
 }
 
 fn read(path: &Path) -> Result<HandModel, String> {

@@ -8,12 +8,8 @@ mod tensor;
 pub use landmarks::{Framing, Landmarker};
 pub use palm::PalmDetector;
 pub use regressor::Regressor;
-use shared::finding::Finding;
+use shared::finding::{Finding, OfModels};
 
 fn failed(error: networks::Error) -> Finding {
-    Finding::error(
-        "network-failed",
-        format!("ONNX Runtime could not run a hand network: {error}."),
-        "With --device cuda, start it through `./run cuda`; otherwise install MEgoVista again.",
-    )
+    OfModels::NetworkFailed { cause: &error }.into()
 }

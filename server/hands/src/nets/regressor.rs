@@ -4,7 +4,7 @@ use std::path::Path;
 
 use nalgebra::{Matrix3, Vector3};
 use networks::{Device, Graph, IMAGENET_DEVIATION, IMAGENET_MEAN, Input, Network, Port};
-use shared::finding::Finding;
+use shared::finding::{Finding, OfModels};
 use shared::hand::{BONES, HandModel, HandPose, Side};
 use shared::pose::{self, Pose, Rotation};
 use shared::rig::Rig;
@@ -118,9 +118,5 @@ fn rotation(values: &[f64]) -> Option<Rotation> {
 }
 
 fn unusable(file: &str, cause: impl std::fmt::Display) -> Finding {
-    Finding::error(
-        "hand-network-unusable",
-        format!("{file} cannot be used as a hand network: {cause}."),
-        "Give an ONNX export of HaMeR or WiLoR.",
-    )
+    OfModels::HandNetworkUnusable { file, cause: &cause }.into()
 }

@@ -1,16 +1,17 @@
 //! Project Aria's device calibration. It states no picture sizes: they follow from each camera's label.
 
+use shared::finding::Flaw;
 use shared::lens::Lens;
 use shared::pose::Pose;
 use shared::rig::Camera;
 
 use super::{Mounted, Need, Parts, lens};
-use crate::tree::{Node, Problem};
+use crate::tree::Node;
 
 /// The first generation's colour sensor leaves out this margin before it bins to 1408 or 704 pixels.
 const COLOUR_MARGIN_PX: u32 = 32;
 
-pub fn read(root: &Node, _: &str) -> Option<Result<Parts, Problem>> {
+pub fn read(root: &Node, _: &str) -> Option<Result<Parts, Flaw>> {
     root.get("CameraCalibrations").map(|list| {
         let is_second_generation = list.items().any(|camera| camera.text_at("Label").starts_with("slam-"));
         let mut cameras =
@@ -18,19 +19,19 @@ pub fn read(root: &Node, _: &str) -> Option<Result<Parts, Problem>> {
         cameras.sort_by_key(|mounted| mounted.need as u8);
         let imu = |node: Node| Ok((node.text_at("Label").to_owned(), pose(&node.field("T_Device_Imu")?)?));
         let mut imus =
-            root.get("ImuCalibrations").iter().flat_map(Node::items).map(imu).collect::<Result<Vec<_>, Problem>>()?;
+            root.get("ImuCalibrations").iter().flat_map(Node::items).map(imu).collect::<Result<Vec<_>, Flaw>>()?;
         imus.sort_by(|a, b| a.0.cmp(&b.0));
         Ok((cameras, imus))
     })
 }
 
-fn camera(node: &Node, is_second_generation: bool) -> Result<Mounted, Problem> {
+fn camera(node: &Node, is_second_generation: bool) -> Result<Mounted, Flaw> {
     let label = node.field("Label")?.text()?;
     let (sizes, need) = match label {
         "camera-rgb" => ([[2880.0, 2880.0], [4032.0, 3024.0]], Need::IfThere),
         "camera-et-left" | "camera-et-right" => ([[640.0, 480.0], [400.0, 400.0]], Need::Never),
         _ if label.contains("slam") => ([[640.0, 480.0], [512.0, 512.0]], Need::Always),
-        _ => return Err(node.problem(format!("is {label:?}, a camera whose picture size is not known"))),
+        _ => return Err(node.problem(Flaw::AriaLabel { label: label.into() })),
     };
     let (size, lens) = (sizes[usize::from(is_second_generation)], read_lens(&node.field("Projection")?)?);
     let mut mounted = Mounted { need, ..Mounted::new(label, size, lens, pose(&node.field("T_Device_Camera")?)?) };
@@ -43,18 +44,18 @@ fn camera(node: &Node, is_second_generation: bool) -> Result<Mounted, Problem> {
     Ok(mounted)
 }
 
-fn read_lens(projection: &Node) -> Result<Lens, Problem> {
+fn read_lens(projection: &Node) -> Result<Lens, Flaw> {
     let (model, numbers) = (projection.field("Name")?.text()?, projection.field("Params")?.numbers()?);
     match numbers[..] {
         [focal, cx, cy, ref terms @ ..] if terms.len() == 12 => {
             lens::named(projection, model, [focal, focal, cx, cy], terms)
         }
         [fx, fy, cx, cy, ref terms @ ..] => lens::named(projection, model, [fx, fy, cx, cy], terms),
-        _ => Err(projection.problem("has too few Params")),
+        _ => Err(projection.problem(Flaw::AriaParams)),
     }
 }
 
-fn pose(node: &Node) -> Result<Pose, Problem> {
+fn pose(node: &Node) -> Result<Pose, Flaw> {
     let ([x, y, z], [w, i, j, k]) = (node.field("Translation")?.array()?, node.field("UnitQuaternion")?.array()?);
     node.pose([x, y, z, i, j, k, w])
 }

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use serde_json::Value;
 use serde_saphyr::options::DuplicateKeyPolicy;
-use shared::finding::Finding;
+use shared::finding::{Finding, OfCalibration};
 
 use crate::fault;
 use crate::files::Entry;
@@ -28,14 +28,7 @@ pub fn parse(file: &str, text: &str) -> Result<Value, Finding> {
         let text = if is_opencv { standard_yaml(text) } else { text.into() };
         serde_saphyr::from_str_with_options(&text, options).map_err(|error| error.to_string())
     };
-    parsed.map_err(|error| {
-        let message = format!("{file} is not well-formed YAML or JSON: {error:.300}.");
-        Finding::error(
-            "calibration-syntax",
-            message,
-            "Correct that line, or get the file again from whoever calibrated the rig.",
-        )
-    })
+    parsed.map_err(|cause| OfCalibration::Syntax { file, cause: &cause }.into())
 }
 
 /// OpenCV has its own first line and matrix tag, and needs no space after a key. Line numbers are kept.

@@ -1,14 +1,16 @@
 //! Kalibr's camera chain, and OpenVINS's, which may give the inverse transform.
 
+use shared::finding::Flaw;
 use shared::lens::Lens;
 use shared::pose::Pose;
 
 use super::{Mounted, Parts, imu_at_origin, lens, nanoseconds};
 use crate::limits::LIMITS;
-use crate::tree::{Node, Problem};
+use crate::settings::CALIBRATION;
+use crate::tree::Node;
 use crate::words::{keyword, numbers_in};
 
-pub fn read(root: &Node, text: &str) -> Option<Result<Parts, Problem>> {
+pub fn read(root: &Node, text: &str) -> Option<Result<Parts, Flaw>> {
     let is_camera = |node: &Node| node.get("camera_model distortion_coeffs T_cam_imu T_imu_cam T_cn_cnm1").is_some();
     let mut chain: Vec<(&str, Node)> =
         root.fields().filter(|(_, node)| is_camera(node)).take(LIMITS.streams + 1).collect();
@@ -17,7 +19,7 @@ pub fn read(root: &Node, text: &str) -> Option<Result<Parts, Problem>> {
     (!chain.is_empty()).then(|| parts(&chain))
 }
 
-fn parts(chain: &[(&str, Node)]) -> Result<Parts, Problem> {
+fn parts(chain: &[(&str, Node)]) -> Result<Parts, Flaw> {
     let places_imu = chain[0].1.get("T_cam_imu T_imu_cam").is_some();
     let mut cameras: Vec<Mounted> = Vec::new();
     for (name, node) in chain {
@@ -43,21 +45,19 @@ fn parts(chain: &[(&str, Node)]) -> Result<Parts, Problem> {
 
 /// Kalibr gives each camera's pose twice, and people who paste in the IMU's transforms from elsewhere invert them.
 fn fits_chain_inverted(cameras: &[Mounted], chain: &[(&str, Node)]) -> bool {
-    /// In radians and metres together: well above what two calibrations of one rig differ by.
-    const PLAIN_MISFIT: f64 = 0.1;
     let fits_any = |read: fn(&Pose) -> Pose| {
         let mut misfits = cameras.windows(2).zip(&chain[1..]).filter_map(|(pair, (_, node))| {
             let [before, own] = [0, 1].map(|index| read(&pair[index].camera.head_from_camera));
-            let miss = before.inv_mul(&own) * node.get("T_cn_cnm1")?.matrix_pose().ok()?;
-            Some(miss.rotation.angle() + miss.translation.vector.norm())
+            let residual = before.inv_mul(&own) * node.get("T_cn_cnm1")?.matrix_pose().ok()?;
+            Some(residual.rotation.angle() + residual.translation.vector.norm())
         });
-        misfits.any(|misfit| misfit < PLAIN_MISFIT)
+        misfits.any(|misfit| misfit < CALIBRATION.max_chain_misfit)
     };
     !fits_any(|pose| *pose) && fits_any(Pose::inverse)
 }
 
 /// A projection and a distortion, as EuRoC's files have them too. The projection's own terms lead `intrinsics`.
-pub fn read_lens(node: &Node) -> Result<Lens, Problem> {
+pub fn read_lens(node: &Node) -> Result<Lens, Flaw> {
     let (projection, distortion) = (node.field("camera_model")?.text()?, node.field("distortion_model")?.text()?);
     let (intrinsics, undistorted) = (node.field("intrinsics")?, keyword(distortion) == "none");
     let numbers = intrinsics.numbers()?;
@@ -69,9 +69,7 @@ pub fn read_lens(node: &Node) -> Result<Lens, Problem> {
         ),
     };
     let Some((own, pinhole)) = numbers.split_last_chunk().filter(|(own, _)| own.len() == own_count) else {
-        return Err(
-            intrinsics.problem(format!("has {} numbers, which do not fit camera_model {projection:?}", numbers.len()))
-        );
+        return Err(intrinsics.problem(Flaw::Intrinsics { count: numbers.len(), model: projection.into() }));
     };
     let terms =
         if undistorted { Vec::new() } else { node.field("distortion_coeffs distortion_coefficients")?.numbers()? };

@@ -16,7 +16,7 @@ mod tests;
 use std::collections::BTreeSet;
 
 use shared::check::CalibrationSummary;
-use shared::finding::Finding;
+use shared::finding::{Counted, Finding, Flaw, OfCalibration};
 use shared::lens::Lens;
 use shared::pose::Pose;
 use shared::rig::{Camera, Rig};
@@ -24,7 +24,8 @@ use shared::rig::{Camera, Rig};
 pub use self::search::search;
 use crate::files::Entry;
 use crate::limits::{LIMITS, within};
-use crate::tree::{Node, Problem};
+use crate::settings::CALIBRATION;
+use crate::tree::Node;
 use crate::words::{differences, words};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -67,30 +68,30 @@ impl Mounted {
         Self { camera, stream: None, shift_ns: 0, need: Need::Always, cropped: None, is_inverted: false }
     }
 
-    fn validate(&self) -> Result<(), Problem> {
-        let Camera { name, size_px: [width, height], lens, head_from_camera } = &self.camera;
+    fn validate(&self) -> Result<(), Flaw> {
+        let Camera { name, size_px, lens, head_from_camera } = &self.camera;
         let ([fx, fy], [cx, cy]) = (lens.intrinsics().focal_px, lens.intrinsics().centre_px);
-        let problem = if [width, height].iter().any(|side| !(16..=LIMITS.side_px).contains(side)) {
-            format!("a size of {width}×{height}, where sides of 16 to {} pixels are possible", LIMITS.side_px)
-        } else if fx.min(fy) < 10.0 {
-            format!("focal lengths of {fx} and {fy}, which cannot be in pixels")
+        let flaw = if size_px.iter().any(|side| !(16..=LIMITS.side_px).contains(side)) {
+            Flaw::Size { size_px: *size_px, max_px: LIMITS.side_px }
+        } else if fx.min(fy) < CALIBRATION.min_focal_px {
+            Flaw::FocalLengths { fx, fy }
         } else if !self.camera.contains(&[cx, cy].into(), 0.0) {
-            format!("its centre at {cx}, {cy}, outside its picture of {width}×{height}")
-        } else if lens.half_field_rad() < 0.1 {
-            "distortion that folds the picture over next to its centre".into()
+            Flaw::Centre { cx, cy, size_px: *size_px }
+        } else if lens.half_field_rad() < CALIBRATION.min_half_field_rad {
+            Flaw::Folds
         } else if (head_from_camera.rotation.norm() - 1.0).abs() > 1e-6 || self.camera.centre().coords.amax() > 1e9 {
-            "no possible pose".into()
+            Flaw::Pose
         } else if self.shift_ns.unsigned_abs() > 1 << 61 {
-            "no possible time shift".into()
+            Flaw::TimeShift
         } else {
             return Ok(());
         };
-        Err(format!("{name} has {problem}"))
+        Err(Flaw::At { path: name.clone(), flaw: flaw.into() })
     }
 }
 
 /// The cameras and IMUs in a document, or `None` if it is in another format.
-type Reader = fn(&Node, &str) -> Option<Result<Parts, Problem>>;
+type Reader = fn(&Node, &str) -> Option<Result<Parts, Flaw>>;
 pub type Parts = (Vec<Mounted>, Vec<(String, Pose)>);
 
 /// An IMU at the origin of the cameras' frame.
@@ -101,7 +102,8 @@ fn imu_at_origin() -> Vec<(String, Pose)> {
 impl Calibration {
     /// A file that must be a calibration.
     pub fn read(file: &Entry) -> Result<Self, Finding> {
-        Self::parse(&file.name, &document::text(file)?)?.ok_or_else(|| unknown(&file.name))
+        Self::parse(&file.name, &document::text(file)?)?
+            .ok_or_else(|| OfCalibration::Unknown { file: &file.name }.into())
     }
 
     /// `None` if the text is well formed, but no calibration.
@@ -120,19 +122,12 @@ impl Calibration {
         read.next().map(|(format, parts)| Self::new(file, format, parts)).transpose()
     }
 
-    pub fn new(file: &str, format: &'static str, parts: Result<Parts, Problem>) -> Result<Self, Finding> {
-        let invalid = |problem| {
-            let message = format!("{file} is a calibration in the {format} format, but {problem}.");
-            Finding::error(
-                "calibration-invalid",
-                message,
-                "Correct that, or get the file again from whoever calibrated the rig.",
-            )
-        };
+    pub fn new(file: &str, format: &'static str, parts: Result<Parts, Flaw>) -> Result<Self, Finding> {
+        let invalid = |problem| OfCalibration::Invalid { file, format, problem }.finding();
         let (mut cameras, imus) = parts.map_err(invalid)?;
-        within(file, cameras.len(), LIMITS.streams, "cameras")?;
+        within(file, cameras.len(), LIMITS.streams, Counted::Cameras)?;
         if cameras.is_empty() {
-            return Err(invalid("it has no cameras".into()));
+            return Err(invalid(Flaw::NoCameras));
         }
         // Names end up in paths, topics and columns.
         let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "-_".contains(letter);
@@ -161,25 +156,12 @@ impl Calibration {
     }
 
     pub fn findings(&self) -> Option<Finding> {
-        let message = format!(
-            "In {}, the transforms between IMU and cameras agree with those between the cameras only if inverted, and were read so.",
-            self.file
-        );
-        let advice = "Invert them in the file, for other tools' sake.";
-        self.cameras[0].is_inverted.then(|| Finding::note("extrinsics-inverted", message, advice))
+        self.cameras[0].is_inverted.then(|| OfCalibration::ChainInverted { file: &self.file }.into())
     }
 
     pub fn summary(&self, rig: Rig) -> CalibrationSummary {
         CalibrationSummary { file: self.file.clone(), format: self.format.into(), rig }
     }
-}
-
-fn unknown(file: &str) -> Finding {
-    Finding::error(
-        "calibration-unknown",
-        format!("{file} is not a calibration in any format that is known here."),
-        "Give the file that Kalibr, OpenVINS, Basalt, ORB-SLAM3, OKVIS2, EuRoC or Project Aria has for the rig.",
-    )
 }
 
 fn nanoseconds(seconds: f64) -> i64 {

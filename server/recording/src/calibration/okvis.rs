@@ -1,15 +1,17 @@
 //! The configuration of OKVIS2, and of OKVIS before it.
 
-use super::{Mounted, Need, Parts, imu_at_origin, lens, nanoseconds};
-use crate::tree::{Node, Problem};
+use shared::finding::Flaw;
 
-pub fn read(root: &Node, _: &str) -> Option<Result<Parts, Problem>> {
+use super::{Mounted, Need, Parts, imu_at_origin, lens, nanoseconds};
+use crate::tree::Node;
+
+pub fn read(root: &Node, _: &str) -> Option<Result<Parts, Flaw>> {
     let list = root.get("cameras").filter(|list| list.items().any(|camera| camera.get("T_SC").is_some()))?;
     let cameras = list.items().enumerate().map(|(index, node)| camera(root, index, &node));
     Some(cameras.collect::<Result<_, _>>().map(|cameras| (cameras, imu_at_origin())))
 }
 
-fn camera(root: &Node, index: usize, node: &Node) -> Result<Mounted, Problem> {
+fn camera(root: &Node, index: usize, node: &Node) -> Result<Mounted, Flaw> {
     let ([fx, fy], [cx, cy]) = (node.field("focal_length")?.array()?, node.field("principal_point")?.array()?);
     let (model, terms) = match node.get("eucm_parameters") {
         Some(terms) => ("eucm", terms),

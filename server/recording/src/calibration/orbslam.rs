@@ -1,13 +1,14 @@
 //! ORB-SLAM3's settings, with the keys of version 1.0 or those from before it.
 
+use shared::finding::Flaw;
 use shared::lens::Lens;
 use shared::pose::Pose;
 
 use super::{Mounted, Parts, lens};
-use crate::tree::{Node, Problem};
+use crate::tree::Node;
 use crate::words::keyword;
 
-pub fn read(root: &Node, _: &str) -> Option<Result<Parts, Problem>> {
+pub fn read(root: &Node, _: &str) -> Option<Result<Parts, Flaw>> {
     root.get("Camera.type Camera.fx Camera1.fx").map(|_| {
         let cameras = if root.get("LEFT.K").is_some() { unrectified_pair(root)? } else { cameras(root)? };
         let first_from_imu =
@@ -18,7 +19,7 @@ pub fn read(root: &Node, _: &str) -> Option<Result<Parts, Problem>> {
     })
 }
 
-fn cameras(root: &Node) -> Result<Vec<Mounted>, Problem> {
+fn cameras(root: &Node) -> Result<Vec<Mounted>, Flaw> {
     let size = root.numbers_at(["Camera.width", "Camera.height"])?;
     let first = read_lens(root, if root.get("Camera1.fx").is_some() { "Camera1" } else { "Camera" })?;
     // With a depth sensor, the baseline is that of a camera that is only imagined.
@@ -38,7 +39,7 @@ fn cameras(root: &Node) -> Result<Vec<Mounted>, Problem> {
     Ok([Mounted::new("cam0", size, first, Pose::identity())].into_iter().chain(second).collect())
 }
 
-fn read_lens(root: &Node, camera: &str) -> Result<Lens, Problem> {
+fn read_lens(root: &Node, camera: &str) -> Result<Lens, Flaw> {
     let key = |name| format!("{camera}.{name}");
     let (model, names) = match keyword(root.text_at("Camera.type")).as_str() {
         "" | "pinhole" => ("radtan", ["k1", "k2", "p1", "p2", "k3"].as_slice()),
@@ -50,7 +51,7 @@ fn read_lens(root: &Node, camera: &str) -> Result<Lens, Problem> {
 }
 
 /// Where `Camera` describes pictures that ORB-SLAM3 rectifies itself, `LEFT` and `RIGHT` describe the recorded ones.
-fn unrectified_pair(root: &Node) -> Result<Vec<Mounted>, Problem> {
+fn unrectified_pair(root: &Node) -> Result<Vec<Mounted>, Flaw> {
     let camera = |(side, name)| {
         let field = |key| root.field(&format!("{side}.{key}"));
         let lens =

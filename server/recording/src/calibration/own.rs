@@ -1,10 +1,11 @@
 //! Our own form, which loses nothing of any lens: a [`Rig`] as JSON, with what else a calibration may say.
 
 use serde::{Deserialize, Serialize};
+use shared::finding::Flaw;
 use shared::rig::Rig;
 
 use super::{Mounted, Need, Parts, imu_at_origin};
-use crate::tree::{Node, Problem};
+use crate::tree::Node;
 
 #[derive(Serialize, Deserialize)]
 pub struct Kept {
@@ -23,9 +24,9 @@ pub fn stream_name(camera: usize) -> String {
     format!("cam{camera}")
 }
 
-pub fn read(root: &Node, _: &str) -> Option<Result<Parts, Problem>> {
+pub fn read(root: &Node, _: &str) -> Option<Result<Parts, Flaw>> {
     root.get("cameras").filter(|list| list.items().any(|camera| camera.get("head_from_camera").is_some()))?;
-    Some(Kept::deserialize(root.value).map_err(|error| format!("it has this fault: {error}")).map(|kept| {
+    Some(Kept::deserialize(root.value).map_err(|error| Flaw::Json { cause: error.to_string() }).map(|kept| {
         let cameras = kept.rig.cameras.into_iter().enumerate().map(|(index, camera)| {
             let shift_ns = kept.time_shifts_ns.get(index).copied().unwrap_or(0);
             Mounted {

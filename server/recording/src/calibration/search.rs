@@ -1,12 +1,12 @@
 //! The calibration among a recording's files, known by its content.
 
-use shared::finding::Finding;
+use shared::finding::{Code, Finding, OfCalibration, listed};
 
-use super::{Calibration, document, euroc, imu_at_origin, unknown};
+use super::{Calibration, document, euroc, imu_at_origin};
 use crate::files::layout::distance;
 use crate::files::{Entry, Kind};
 use crate::tree::Node;
-use crate::words::{listed, numbers_in};
+use crate::words::numbers_in;
 
 const MOST_OPENED: usize = 64;
 
@@ -25,7 +25,7 @@ pub fn search(files: &[Entry], camera: &Entry) -> Result<Option<Calibration>, Fi
             Ok(Some(calibration)) if calibration.format == "EuRoC" => single.push((file, calibration)),
             Ok(Some(calibration)) => whole.push((distance(camera, file).0, calibration)),
             Ok(None) => stranger = stranger.or(is_named(file).then_some(file)),
-            Err(refusal) if is_named(file) || refusal.code == "calibration-invalid" => return Err(refusal),
+            Err(refusal) if is_named(file) || refusal.code == Code::CalibrationInvalid => return Err(refusal),
             Err(_) => {}
         }
     }
@@ -34,7 +34,9 @@ pub fn search(files: &[Entry], camera: &Entry) -> Result<Option<Calibration>, Fi
         return join_sensors(single, &documents).map(Some);
     }
     match stranger {
-        Some(file) if whole.is_empty() && camera.kind != Kind::Mcap => Err(unknown(&file.name)),
+        Some(file) if whole.is_empty() && camera.kind != Kind::Mcap => {
+            Err(OfCalibration::Unknown { file: &file.name }.into())
+        }
         _ => choose(whole),
     }
 }
@@ -46,12 +48,7 @@ fn choose(mut found: Vec<(usize, Calibration)>) -> Result<Option<Calibration>, F
     found.retain(|one| Some(rank(one)) == best);
     found.dedup_by(|(_, a), (_, b)| a.cameras == b.cameras);
     if found.len() > 1 {
-        let message = format!(
-            "There are several calibrations, and they differ: {}.",
-            listed(found.iter().map(|(_, one)| &one.file))
-        );
-        let advice = "Keep only the one for this rig, or name it with --calibration.";
-        return Err(Finding::error("calibration-ambiguous", message, advice));
+        return Err(OfCalibration::Ambiguous { files: listed(found.iter().map(|(_, one)| &one.file)) }.into());
     }
     Ok(found.pop().map(|(_, calibration)| calibration))
 }
@@ -60,7 +57,7 @@ fn join_sensors(mut single: Vec<(&Entry, Calibration)>, documents: &[&Entry]) ->
     let sensor_name =
         |file: &Entry| file.stem().rsplit('/').find(|part| *part != "sensor").unwrap_or("cam0").to_owned();
     single.sort_by_cached_key(|(file, _)| (numbers_in(&sensor_name(file)), file.name.clone()));
-    let shown = listed(single.iter().map(|(file, _)| &file.name));
+    let shown = listed(single.iter().map(|(file, _)| &file.name)).to_string();
     let cameras = single.into_iter().filter_map(|(file, mut calibration)| {
         let mut mounted = calibration.cameras.pop()?;
         mounted.camera.name = sensor_name(file);

@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use shared::finding::Finding;
+use shared::finding::{Counted, Finding, OfFiles, Sought, listed};
 
 use super::{Entry, Kind, folder_of};
 use crate::limits::{LIMITS, within};
-use crate::words::{TIME_WORDS, has_any, listed, numbers_in, telling_words, words};
-use crate::{fault, table};
+use crate::table;
+use crate::words::{TIME_WORDS, has_any, numbers_in, telling_words, words};
 
 /// The one recording among the files.
 pub enum Found<'a> {
@@ -33,21 +33,16 @@ pub fn find<'a>(files: &'a [Entry], whole: &str) -> Result<Found<'a>, Finding> {
     let names = homes(&cameras).into_iter().chain(bags.keys().copied()).chain(zips.iter().map(|zip| &zip.name[..]));
     let names: Vec<&str> = names.map(|name| if name.is_empty() { whole } else { name }).collect();
     if names.len() > 1 {
-        let message = format!("{whole} holds {} recordings: {}.", names.len(), listed(names));
-        return Err(Finding::error("several-recordings", message, "Give them one at a time."));
+        return Err(OfFiles::SeveralRecordings { whole, names: listed(names) }.into());
     }
     if let Some((_, mut parts)) = bags.pop_first() {
         parts.sort_by_key(|part| numbers_in(&part.name));
         return Ok(Found::Mcap(parts));
     }
-    within(whole, cameras.len(), LIMITS.streams, "videos")?;
+    within(whole, cameras.len(), LIMITS.streams, Counted::Videos)?;
     match zips.first() {
         Some(zip) => Ok(Found::Zip(zip)),
-        None if cameras.is_empty() => Err(Finding::error(
-            "no-recording",
-            format!("{whole} holds no videos, no MCAP file and no EuRoC camera folders."),
-            "Give the folder or zip that has a video for each camera (MP4, MOV, MKV, WebM or AVI), or an MCAP file.",
-        )),
+        None if cameras.is_empty() => Err(OfFiles::NoRecording { whole }.into()),
         None => Ok(Found::Cameras(cameras)),
     }
 }
@@ -103,8 +98,8 @@ pub fn stamp_files<'a>(files: &'a [Entry], videos: &[&Entry]) -> Result<Vec<Opti
     let own: Vec<Option<&Entry>> = videos.iter().map(|video| named_like([video.stem(), &video.name])).collect();
     let Some(lacking) = own.iter().position(Option::is_none).map(|index| videos[index]) else { return Ok(own) };
     if let Some(other) = own.iter().flatten().next() {
-        let needed_by = format!("{} has no stamps, though {} has those of another video", lacking.name, other.name);
-        return Err(fault::missing(&[format!("{}.csv", lacking.stem())], needed_by));
+        let need = Sought::Stamps { video: &lacking.name, other: &other.name };
+        return Err(OfFiles::Missing { files: listed([format!("{}.csv", lacking.stem())]), need }.into());
     }
     let common = ancestors(lacking).filter_map(|folder| named_like([folder; 2])).find(|table| says_time(table));
     Ok(vec![common; videos.len()])

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use shared::episode::files::{MANIFEST, SOURCE};
-use shared::finding::Finding;
+use shared::finding::{Counted, Finding};
 
 use super::{Entry, Kind, is_never_read};
 use crate::fault;
@@ -16,7 +16,7 @@ pub fn list(folder: &Path, whole: &str) -> Result<Vec<Entry>, Finding> {
     let mut waiting = vec![(folder.to_owned(), String::new())];
     waiting.retain(|_| !folder.ends_with("truth"));
     while let Some((folder, prefix)) = waiting.pop() {
-        within(whole, prefix.matches('/').count(), LIMITS.folder_depth, "levels of folders")?;
+        within(whole, prefix.matches('/').count(), LIMITS.folder_depth, Counted::LevelsOfFolders)?;
         // An episode's own video and tables are results, not input.
         if folder.join(MANIFEST).is_file() && folder.join(SOURCE).is_dir() {
             sources.push(format!("{prefix}{SOURCE}/"));
@@ -26,7 +26,7 @@ pub fn list(folder: &Path, whole: &str) -> Result<Vec<Entry>, Finding> {
         let unreadable = |error| fault::unreadable(&format!("{whole}/{prefix}"), error);
         for item in folder.read_dir().map_err(unreadable)? {
             seen += 1;
-            within(whole, seen, LIMITS.files, "files")?;
+            within(whole, seen, LIMITS.files, Counted::Files)?;
             let item = item.map_err(unreadable)?;
             let (base, path) = (item.file_name().to_string_lossy().into_owned(), item.path());
             let file_type = item.file_type().map_err(unreadable)?;

@@ -10,7 +10,7 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use shared::finding::Finding;
+use shared::finding::{Counted, Damage, Finding, OfFiles, Sought, listed};
 
 pub use self::listing::list;
 pub use self::unzip::unzip;
@@ -89,8 +89,8 @@ impl Entry {
     pub fn length(&self) -> Result<u64, Finding> {
         let about = self.path.metadata().map_err(|error| refusal(&self.name, &error))?;
         match about.len() {
-            _ if !about.is_file() => Err(fault::unreadable(&self.name, "it is not an ordinary file")),
-            0 => Err(fault::empty(&self.name)),
+            _ if !about.is_file() => Err(fault::unreadable(&self.name, Damage::NotOrdinary)),
+            0 => Err(OfFiles::Empty { file: &self.name }.into()),
             length => Ok(length),
         }
     }
@@ -104,7 +104,7 @@ impl Entry {
     /// Its text, as UTF-8.
     pub fn text(&self, limit_bytes: u64) -> Result<impl Read + use<>, Finding> {
         let (file, length) = self.open()?;
-        limits::within(&self.name, length, limit_bytes, "bytes")?;
+        limits::within(&self.name, length, limit_bytes, Counted::Bytes)?;
         Ok(DecodeReaderBytesBuilder::new().strip_bom(true).build(file))
     }
 }
@@ -115,7 +115,7 @@ pub fn folder_of(name: &str) -> &str {
 
 fn refusal(name: &str, error: &std::io::Error) -> Finding {
     match error.kind() {
-        ErrorKind::NotFound => fault::missing(&[name], "there is no such file or folder"),
+        ErrorKind::NotFound => OfFiles::Missing { files: listed([name]), need: Sought::Named }.into(),
         _ => fault::unreadable(name, error),
     }
 }

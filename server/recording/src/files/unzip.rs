@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use shared::finding::Finding;
+use shared::finding::{Counted, Cut, Damage, Finding, OfFiles, Target};
 use tempfile::TempDir;
 use zip::ZipArchive;
 use zip::result::ZipError;
@@ -23,15 +23,15 @@ type Wanted = (usize, PathBuf, u64);
 pub fn unzip(zip: &Entry) -> Result<TempDir, Finding> {
     let (file, length) = zip.open()?;
     let archive = ZipArchive::new(BufReader::new(file)).map_err(|error| match error {
-        ZipError::InvalidArchive(_) => fault::truncated(&zip.name, "the list of files that ends a zip is not there"),
+        ZipError::InvalidArchive(_) => OfFiles::Truncated { file: &zip.name, sign: Cut::NoZipList }.finding(),
         other => fault::unreadable(&zip.name, other),
     })?;
     let wanted = wanted(zip, &archive)?;
     let total_bytes = wanted.iter().fold(0u64, |sum, (.., size)| sum.saturating_add(*size));
     let allowed_bytes = length.saturating_mul(LIMITS.unpacked_ratio).clamp(ALWAYS_ALLOWED_BYTES, LIMITS.unpacked_bytes);
-    within(&zip.name, total_bytes, allowed_bytes, "unpacked bytes")?;
+    within(&zip.name, total_bytes, allowed_bytes, Counted::UnpackedBytes)?;
 
-    let no_room = |error| fault::unwritable("The temporary folder", error);
+    let no_room = |error| fault::unwritable(Target::TemporaryFolder, error);
     let (folder, listing) =
         (tempfile::Builder::new().prefix("megovista-").tempdir().map_err(no_room)?, archive.metadata());
     let unpack_one = |(index, path, size): &Wanted| {
@@ -45,12 +45,14 @@ pub fn unzip(zip: &Entry) -> Result<TempDir, Finding> {
 }
 
 fn wanted(zip: &Entry, archive: &ZipArchive<BufReader<File>>) -> Result<Vec<Wanted>, Finding> {
-    within(&zip.name, archive.len(), LIMITS.files, "files")?;
+    within(&zip.name, archive.len(), LIMITS.files, Counted::Files)?;
     let mut wanted = Vec::new();
     for index in 0..archive.len() {
         let item = archive.by_index_data(index).map_err(|error| fault::unreadable(&zip.name, error))?;
-        let path = item.enclosed_name().ok_or_else(|| escapes(zip, item.name_raw()))?;
-        within(&zip.name, path.iter().count().saturating_sub(1), LIMITS.folder_depth, "levels of folders")?;
+        let path = item.enclosed_name().ok_or_else(|| {
+            OfFiles::OutsideZip { zip: &zip.name, path: &String::from_utf8_lossy(item.name_raw()) }.finding()
+        })?;
+        within(&zip.name, path.iter().count().saturating_sub(1), LIMITS.folder_depth, Counted::LevelsOfFolders)?;
         let hidden = path.iter().any(|part| is_never_read(&part.to_string_lossy()));
         if item.is_file() && !hidden && Kind::by_extension(&path).is_some() {
             wanted.push((index, path, item.size()));
@@ -60,7 +62,7 @@ fn wanted(zip: &Entry, archive: &ZipArchive<BufReader<File>>) -> Result<Vec<Want
 }
 
 fn unpack(item: impl Read, stated_bytes: u64, name: &str, to: &Path) -> Result<(), Finding> {
-    let unwritable = |error| fault::unwritable(format!("The temporary copy of {name}"), error);
+    let unwritable = |error| fault::unwritable(Target::TemporaryCopy { file: name }, error);
     std::fs::create_dir_all(to.parent().unwrap_or(to)).map_err(unwritable)?;
     let mut file = File::create_new(to).map_err(unwritable)?;
     // One byte more reaches the end, where the checksum is tested, and shows up a false size.
@@ -76,11 +78,6 @@ fn unpack(item: impl Read, stated_bytes: u64, name: &str, to: &Path) -> Result<(
     }
     match from.get_ref().limit() {
         1 => Ok(()),
-        _ => Err(fault::unreadable(name, "its size is not what the zip says")),
+        _ => Err(fault::unreadable(name, Damage::FalseSize)),
     }
-}
-
-fn escapes(zip: &Entry, name: &[u8]) -> Finding {
-    let message = format!("{} holds {:?}, which points outside the zip.", zip.name, String::from_utf8_lossy(name));
-    Finding::error("path-outside", message, "Zip the recording's own folder again.")
 }

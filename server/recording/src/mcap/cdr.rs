@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
 
-use super::message::{MOST_ITEMS, Message};
+use super::message::Message;
+use crate::limits::LIMITS;
 
 /// Recorders may leave this one out.
 const TIME: &str = "\nMSG: builtin_interfaces/Time\nint32 sec\nuint32 nanosec";
@@ -106,7 +107,7 @@ impl<'a> Cursor<'a> {
             }
             return Some(Value::Null);
         }
-        (0..(count <= MOST_ITEMS).then_some(count)?).map(|_| self.value(&field.kind, depth)).collect()
+        (0..(count <= LIMITS.list_items).then_some(count)?).map(|_| self.value(&field.kind, depth)).collect()
     }
 
     fn value(&mut self, kind: &str, depth: usize) -> Option<Value> {

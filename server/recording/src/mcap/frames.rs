@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use shared::finding::Flaw;
 use shared::pose::Pose;
 
-use crate::tree::{Node, Problem};
-
-/// A link that changes by more than this, in metres or radians, joins no rigid rig.
-const RIGID_WITHIN: f64 = 1e-4;
+use crate::settings::CALIBRATION;
+use crate::tree::Node;
 
 #[derive(Default)]
 pub struct Frames {
@@ -20,7 +19,7 @@ impl Frames {
         message.get("transforms child_frame_id").is_some() && message.get("twist").is_none()
     }
 
-    pub fn add(&mut self, message: &Node) -> Result<(), Problem> {
+    pub fn add(&mut self, message: &Node) -> Result<(), Flaw> {
         if let Some(list) = message.get("transforms") {
             return list.items().try_for_each(|one| self.add(&one));
         }
@@ -39,7 +38,7 @@ impl Frames {
     pub fn link(&mut self, child: String, parent: String, pose: Pose) {
         let is_same = |before: &Pose| {
             let change = before.inv_mul(&pose);
-            change.translation.vector.norm().max(change.rotation.angle()) < RIGID_WITHIN
+            change.translation.vector.norm().max(change.rotation.angle()) < CALIBRATION.max_link_change
         };
         let link = self.links.entry(child).or_insert_with(|| Some((parent, pose)));
         link.take_if(|(_, before)| !is_same(before));

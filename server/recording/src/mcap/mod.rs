@@ -7,13 +7,14 @@ mod pictures;
 mod records;
 mod rig;
 mod scan;
+mod schema;
 #[cfg(test)]
 mod tests;
 
 use std::fs::File;
 use std::sync::Arc;
 
-use shared::finding::Finding;
+use shared::finding::{Code, Counted, Cut, Damage, Finding, OfFiles, listed};
 
 use self::records::Blocks;
 use self::scan::{Content, Scan, Topic};
@@ -22,21 +23,22 @@ use crate::fault;
 use crate::files::Entry;
 use crate::inertial::{Inertial, Stated, TurnUnit};
 use crate::limits::{LIMITS, within};
-use crate::open::Streams;
-use crate::words::{has_any, listed, words};
+use crate::streams::Streams;
+use crate::words::{has_any, words};
 
 /// `parts` are one file, or the files of a split bag.
 pub fn read(parts: &[&Entry], findings: &mut Vec<Finding>) -> Result<Streams, Finding> {
     let mut scan = Scan::default();
     let files = parts.iter().enumerate().map(|(index, part)| scan_part(&mut scan, index, part, findings));
-    let (files, name) = (files.collect::<Result<Arc<[File]>, _>>()?, listed(parts.iter().map(|part| &part.name)));
+    let (files, name) =
+        (files.collect::<Result<Arc<[File]>, _>>()?, listed(parts.iter().map(|part| &part.name)).to_string());
     let cameras = scan.topics.iter().filter(|topic| matches!(topic.content, Content::Pictures(_)));
     let cameras: Vec<&str> = cameras.map(|topic| &topic.name[..]).collect();
-    within(&name, cameras.len(), LIMITS.streams, "topics with pictures")?;
+    within(&name, cameras.len(), LIMITS.streams, Counted::TopicsWithPictures)?;
     if cameras.is_empty() {
-        let is_cut = findings.iter().any(|finding| finding.code == CUT_SHORT);
+        let is_cut = findings.iter().any(|finding| finding.code == Code::FileCutShort);
         return Err(if is_cut {
-            fault::truncated(&name, "it ends before its first pictures")
+            OfFiles::Truncated { file: &name, sign: Cut::BeforePictures }.into()
         } else {
             no_pictures(&name, &scan.topics)
         });
@@ -66,8 +68,8 @@ pub fn read(parts: &[&Entry], findings: &mut Vec<Finding>) -> Result<Streams, Fi
 /// The one on the same device as the most cameras; a filter's output goes second to its input.
 fn imu_topic<'a>(topics: &'a [Topic], cameras: &[&str]) -> Option<&'a Topic> {
     let rank = |imu: &&Topic| {
-        let nearness: usize = cameras.iter().map(|camera| shared_prefix(camera, &imu.name)).sum();
-        (nearness, !has_any(&words(&imu.name), "filtered"))
+        let kinship: usize = cameras.iter().map(|camera| shared_prefix(camera, &imu.name)).sum();
+        (kinship, !has_any(&words(&imu.name), "filtered"))
     };
     let imus = topics.iter().filter(|topic| matches!(&topic.content, Content::Imu(samples) if !samples.is_empty()));
     imus.rev().max_by_key(rank)
@@ -83,19 +85,12 @@ fn calibration(name: &str, scan: &Scan, imu: Option<&Topic>) -> Option<Result<Ca
 
 fn absent_cameras(name: &str, topics: &[Topic]) -> Option<Finding> {
     let lone = rig::without_pictures(topics);
-    let message = format!("{name} has no pictures that can be read for the camera of {}.", listed(&lone));
-    (!lone.is_empty()).then(|| Finding::warning("camera-absent", message, RECORD_SO))
+    (!lone.is_empty()).then(|| OfFiles::CameraAbsent { file: name, topics: listed(lone) }.into())
 }
 
-const RECORD_SO: &str = "Record every camera as H.264, HEVC, JPEG, PNG or uncompressed, in protobuf or ROS 2 messages.";
-const CUT_SHORT: &str = "file-cut-short";
-
 fn scan_part(scan: &mut Scan, part: usize, entry: &Entry, findings: &mut Vec<Finding>) -> Result<File, Finding> {
-    /// Far more than any rig has; each one is compared with the others.
-    const MOST_TOPICS: usize = 2000;
     let (file, length) = entry.open()?;
-    let mut blocks = Blocks::of(&file, length)
-        .ok_or_else(|| fault::unreadable(&entry.name, "it does not start as an MCAP file does"))?;
+    let mut blocks = Blocks::of(&file, length).ok_or_else(|| fault::unreadable(&entry.name, Damage::NotMcap))?;
     for block in &mut blocks {
         let mut ordinal = 0;
         let visited = block.visit(&file, |record| {
@@ -103,16 +98,12 @@ fn scan_part(scan: &mut Scan, part: usize, entry: &Entry, findings: &mut Vec<Fin
             ordinal += 1;
         });
         visited.map_err(|error| fault::unreadable(&entry.name, error))?;
-        within(&entry.name, scan.topics.len(), MOST_TOPICS, "topics")?;
+        within(&entry.name, scan.topics.len(), LIMITS.topics, Counted::Topics)?;
         let most_messages = scan.topics.iter().map(Topic::message_count).max().unwrap_or(0);
-        within(&entry.name, most_messages, LIMITS.imu_samples, "messages on one topic")?;
+        within(&entry.name, most_messages, LIMITS.imu_samples, Counted::MessagesOnOneTopic)?;
     }
     if !blocks.is_whole {
-        let message = format!(
-            "{} is cut short, as when a recorder is not stopped in good order. Only the part that can be read is used.",
-            entry.name
-        );
-        findings.push(Finding::warning(CUT_SHORT, message, "If the rig has a longer copy, use that."));
+        findings.push(OfFiles::CutShort { file: &entry.name }.into());
     }
     Ok(file)
 }
@@ -127,6 +118,5 @@ fn no_pictures(name: &str, topics: &[Topic]) -> Finding {
         Content::Unreadable(problem) => format!("{} ({problem})", topic.name),
         _ => topic.name.clone(),
     };
-    let has = if topics.is_empty() { "no topics".into() } else { listed(topics.iter().map(describe)) };
-    Finding::error("no-recording", format!("{name} has no pictures that can be read. It has {has}."), RECORD_SO)
+    OfFiles::NoPictureTopics { file: name, topics: listed(topics.iter().map(describe)) }.into()
 }

@@ -7,12 +7,13 @@ use std::sync::Arc;
 
 use ffmpeg_next::codec::Id;
 use mcap::records::Record;
-use shared::finding::Finding;
+use shared::finding::{Counted, Finding, Flaw};
 
-use super::message::{Message, Schema};
+use super::message::Message;
 use super::records::Block;
+use super::schema::Schema;
 use crate::limits::{LIMITS, within};
-use crate::tree::{Node, Problem};
+use crate::tree::Node;
 use crate::video::{Codec, Fetch, Listed, RAW_PIXELS, Store, Track, Unframed};
 use crate::words::keyword;
 
@@ -36,7 +37,7 @@ pub struct Pictures {
 
 impl Pictures {
     /// `None` if the message is no picture.
-    pub fn start(first: &Message) -> Option<Result<Self, Problem>> {
+    pub fn start(first: &Message) -> Option<Result<Self, Flaw>> {
         let fields = Node::root(&first.fields);
         let kind = fields.get("format encoding").filter(|_| !first.data.is_empty())?.text().ok()?;
         let says = |names: [&str; 2]| names.iter().any(|name| keyword(kind).contains(name));
@@ -50,7 +51,7 @@ impl Pictures {
             (_, Some(codec)) => (codec, None),
             _ if says(["h264", "avc"]) => (Codec::new(Id::H264), None),
             _ if says(["h265", "hevc"]) => (Codec::new(Id::HEVC), None),
-            _ => return Some(Err(format!("its pictures are {kind:?}"))),
+            _ => return Some(Err(Flaw::PictureEncoding { encoding: kind.into() })),
         };
         Some(Ok(Self { unframed: Unframed::new(codec.id), codec, row_bytes, places: Vec::new() }))
     }
@@ -67,7 +68,7 @@ impl Pictures {
         schema: Arc<Schema>,
         stamps_ns: &[i64],
     ) -> Result<Track, Finding> {
-        within(&source, self.codec.size_px[0].max(self.codec.size_px[1]), LIMITS.side_px, "pixels along a side")?;
+        within(&source, self.codec.size_px[0].max(self.codec.size_px[1]), LIMITS.side_px, Counted::PixelsAlongASide)?;
         let (codec, listed) = self.unframed.map(Unframed::finish).unwrap_or_else(|| {
             let mut listed: Vec<Listed> =
                 (0..stamps_ns.len()).map(|slot| Listed { slot, is_key: true, order: Some(stamps_ns[slot]) }).collect();

@@ -1,5 +1,6 @@
 //! The calibration that an MCAP file carries in its camera-info and transform messages.
 
+use shared::finding::{Flaw, listed};
 use shared::lens::Lens;
 use shared::pose::Pose;
 
@@ -7,8 +8,9 @@ use super::frames::Frames;
 use super::scan::{Content, Topic};
 use super::shared_prefix;
 use crate::calibration::{Mounted, Parts, lens};
-use crate::tree::{Node, Problem};
-use crate::words::{differences, has_any, keyword, listed, numbers_in, words};
+use crate::settings::CALIBRATION;
+use crate::tree::Node;
+use crate::words::{differences, has_any, keyword, numbers_in, words};
 
 /// A camera-info message and the topic whose pictures it describes.
 struct Described<'a> {
@@ -18,7 +20,7 @@ struct Described<'a> {
 }
 
 /// `None` if the file describes none of its cameras. Of several groups that move apart, the largest is the rig.
-pub fn read(topics: &[Topic], frames: &Frames, imu: Option<&Topic>) -> Option<Result<Parts, Problem>> {
+pub fn read(topics: &[Topic], frames: &Frames, imu: Option<&Topic>) -> Option<Result<Parts, Flaw>> {
     let mut all = described(topics);
     all.sort_by_cached_key(|camera| numbers_in(&camera.pictures.name));
     (!all.is_empty()).then(|| {
@@ -33,7 +35,7 @@ pub fn read(topics: &[Topic], frames: &Frames, imu: Option<&Topic>) -> Option<Re
             .map(|(camera, (_, pose))| (camera, pose))
             .collect();
         if all.len() > 1 && rig.iter().all(|(_, pose)| *pose == rig[0].1) {
-            return Err(format!("no fixed transforms join {}", listed(all.iter().map(|camera| &camera.pictures.name))));
+            return Err(Flaw::Unjoined { topics: listed(all.iter().map(|camera| &camera.pictures.name)) });
         }
         let names = differences(rig.iter().map(|(camera, _)| &camera.pictures.name[..]));
         let cameras = rig.iter().zip(names).map(|((camera, pose), name)| camera.mounted(name.join("-"), *pose));
@@ -72,12 +74,12 @@ fn is_rectified(pictures: &Topic) -> bool {
 }
 
 impl Described<'_> {
-    fn problem(&self, problem: Problem) -> Problem {
-        format!("in {}, {problem}", self.info_topic.name)
+    fn problem(&self, problem: Flaw) -> Flaw {
+        Flaw::In { topic: self.info_topic.name.clone(), flaw: problem.into() }
     }
 
     /// The frame that the camera is fixed to, and its pose there.
-    fn place(&self, frames: &Frames) -> Result<(String, Pose), Problem> {
+    fn place(&self, frames: &Frames) -> Result<(String, Pose), Flaw> {
         // GenRobot gives the pose in the body of the device, which the topics above the camera's name.
         if let Some(node) = self.info.get("T_b_c").filter(|node| node.items().next().is_some()) {
             let pose = node.array().map_or_else(|_| node.matrix_pose(), |numbers| node.pose(numbers));
@@ -97,19 +99,19 @@ impl Described<'_> {
         self.projection().is_some_and(|matrix| matrix[3] != 0.0)
     }
 
-    fn rectified_from_camera(&self) -> Result<Pose, Problem> {
+    fn rectified_from_camera(&self) -> Result<Pose, Flaw> {
         let pose = || lens::rectified_from_camera(&self.info.field("R")?, &self.info.field("P")?);
         let pose = pose().map_err(|problem| self.problem(problem))?;
         Ok(if is_rectified(self.pictures) { pose.translation.into() } else { pose })
     }
 
-    fn mounted(&self, name: String, pose: Pose) -> Result<Mounted, Problem> {
+    fn mounted(&self, name: String, pose: Pose) -> Result<Mounted, Flaw> {
         let name = if name.starts_with(|letter: char| letter.is_ascii_digit()) { format!("cam{name}") } else { name };
         let read = || Ok(Mounted::new(name, self.info.numbers_at(["width", "height"])?, self.lens()?, pose));
         Ok(Mounted { stream: Some(self.pictures.name.clone()), ..read().map_err(|problem| self.problem(problem))? })
     }
 
-    fn lens(&self) -> Result<Lens, Problem> {
+    fn lens(&self) -> Result<Lens, Flaw> {
         if let Some([fx, _, cx, _, _, fy, cy, ..]) = self.projection().filter(|_| is_rectified(self.pictures)) {
             return lens::named(&self.info, "pinhole", [fx, fy, cx, cy], &[]);
         }
@@ -120,7 +122,7 @@ impl Described<'_> {
         let is_double_sphere = keyword(model).starts_with("ds") || keyword(model).starts_with("doublesphere");
         match terms.split_first_chunk() {
             // GenRobot puts the focal lengths and the centre in front.
-            Some((pinhole, terms)) if is_double_sphere && pinhole[0] > 10.0 => {
+            Some((pinhole, terms)) if is_double_sphere && pinhole[0] > CALIBRATION.min_focal_px => {
                 lens::named(&self.info, model, *pinhole, terms)
             }
             _ => lens::named(&self.info, model, lens::from_camera_matrix(&self.info.field("K")?)?, &terms),
@@ -130,7 +132,7 @@ impl Described<'_> {
 
 /// ROS gives the second camera of a stereo pair the first one's frame, or a frame that nothing joins, and puts the
 /// baseline in its projection.
-fn join_pairs(all: &[Described], placed: &mut [(String, Pose)]) -> Result<(), Problem> {
+fn join_pairs(all: &[Described], placed: &mut [(String, Pose)]) -> Result<(), Flaw> {
     let (seconds, firsts): (Vec<usize>, Vec<usize>) =
         (0..all.len()).partition(|&camera| all[camera].is_second_of_pair());
     for second in seconds {

@@ -6,13 +6,15 @@ use std::sync::Arc;
 use mcap::records::{Channel, MessageHeader, Record};
 use nalgebra::Vector3;
 use serde_json::Value;
+use shared::finding::Flaw;
 
 use super::frames::Frames;
-use super::message::{Message, Schema};
+use super::message::Message;
 use super::pictures::{Pictures, Place};
 use super::records::Block;
+use super::schema::Schema;
 use crate::inertial::ImuSample;
-use crate::tree::{Node, Problem};
+use crate::tree::Node;
 use crate::words::{has_any, words};
 
 #[derive(Default)]
@@ -38,7 +40,7 @@ pub struct Topic {
 pub enum Content {
     Unseen,
     Other,
-    Unreadable(Problem),
+    Unreadable(Flaw),
     Transforms,
     /// The fields of its first message.
     Lens(Value),
@@ -94,7 +96,7 @@ impl Topic {
         }
         let Some(message) = self.schema.decode(bytes) else {
             if matches!(self.content, Content::Unseen) {
-                self.content = Content::Unreadable("its messages do not fit their schema".into());
+                self.content = Content::Unreadable(Flaw::SchemaMisfit);
             }
             return;
         };

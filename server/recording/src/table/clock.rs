@@ -1,17 +1,18 @@
 //! Which column holds the time, and in what unit.
 
-use shared::finding::Finding;
+use shared::finding::{Finding, OfTables, Unclear, Unit, listed};
 
 use super::{Row, Table};
+use crate::settings::TABLES;
 use crate::table::number::Mark;
-use crate::words::{TIME_WORDS, has_any, listed, words};
+use crate::words::{TIME_WORDS, has_any, words};
 
-/// Name, length in nanoseconds, and the words by which a header says it.
-const UNITS: [(&str, i128, &str); 4] = [
-    ("nanoseconds", 1, "ns nsec nanos nanosec nanoseconds"),
-    ("microseconds", 1_000, "us µs μs usec micros microsec microseconds"),
-    ("milliseconds", 1_000_000, "ms msec millis millisec milliseconds"),
-    ("seconds", 1_000_000_000, "s sec secs seconds"),
+/// Each with its length in nanoseconds and the words by which a header says it.
+const UNITS: [(Unit, i128, &str); 4] = [
+    (Unit::Nanoseconds, 1, "ns nsec nanos nanosec nanoseconds"),
+    (Unit::Microseconds, 1_000, "us µs μs usec micros microsec microseconds"),
+    (Unit::Milliseconds, 1_000_000, "ms msec millis millisec milliseconds"),
+    (Unit::Seconds, 1_000_000_000, "s sec secs seconds"),
 ];
 
 /// What rates a kind of sensor has.
@@ -34,6 +35,7 @@ impl TimeColumn {
     /// By the header or else as the one column that rises without merely counting. `wanted` are words that mark the
     /// right column of several.
     pub fn find(table: &Table, wanted: &[String]) -> Result<Self, Finding> {
+        let unclear = |cause| OfTables::TimeColumnUnclear { file: &table.name, cause }.finding();
         let numeric = table.number_columns();
         let is_time =
             |title: &[String]| has_any(title, TIME_WORDS) || has_any(title, "t sec secs seconds ns nsec usec");
@@ -67,10 +69,8 @@ impl TimeColumn {
                 [] => continue,
                 [column] => return Ok(new(column, title(column))),
                 _ => {
-                    return Err(unclear(
-                        table,
-                        format!("{} all look like times", listed(timed.iter().map(|&column| &titles[column]))),
-                    ));
+                    let titles = listed(timed.iter().map(|&column| &titles[column]));
+                    return Err(unclear(Unclear::SeveralTitles { titles }));
                 }
             }
         }
@@ -79,12 +79,12 @@ impl TimeColumn {
             let steps = steps(*column);
             let counts = steps.iter().filter(|&&step| step == 1_000_000_000).count();
             let rising = steps.iter().filter(|&&step| step > 0).count();
-            (numeric.len() == 1 || 10 * rising >= 8 * steps.len()) && 2 * counts <= steps.len()
+            (numeric.len() == 1 || 10 * rising >= TABLES.min_agreeing_tenths * steps.len()) && 2 * counts <= steps.len()
         };
         match numeric.iter().copied().filter(is_clock).collect::<Vec<_>>()[..] {
             [column] => Ok(new(column, Vec::new())),
-            [] => Err(unclear(table, "no column is named as a time or rises like one".into())),
-            _ => Err(unclear(table, "several columns rise like times, and none is named as one".into())),
+            [] => Err(unclear(Unclear::NoneRises)),
+            _ => Err(unclear(Unclear::SeveralRise)),
         }
     }
 
@@ -122,43 +122,26 @@ impl TimeColumn {
             stamps.map(|stamp| stamp.filter(|stamp| stamp.unsigned_abs() < 1 << 62)).collect::<Option<Vec<i64>>>()
         };
         let Some((unit, stamps)) = unit.and_then(|unit| Some((unit, scaled(unit.1)?))) else {
-            let message = format!(
-                "The times in {file} give no possible rate or date in seconds, milliseconds, microseconds or nanoseconds."
-            );
-            return Err(Finding::error("time-unit-unknown", message, ROUNDED));
+            return Err(OfTables::TimeUnitUnknown { file }.into());
         };
         if stated.is_some_and(|stated| stated != unit) || (stated.is_none() && unit.1 > 1) {
-            let message =
-                format!("The times in {file} were read as {}, the only unit that gives a usual rate.", unit.0);
-            findings.push(Finding::note(
-                "time-unit-inferred",
-                message,
-                "If that is wrong, put the unit in the header, as in \"timestamp [ms]\".",
-            ));
+            findings.push(OfTables::TimeUnitInferred { file, unit: unit.0 }.into());
         }
         Ok(stamps)
     }
 }
 
-const ROUNDED: &str = "If a spreadsheet saved it, it may have rounded the times: use the file as the rig wrote it.";
-
 /// Refuses times of which too many are alike though their rows are not.
 pub fn distinct_enough(file: &str, repeats: usize, rows: usize) -> Result<(), Finding> {
-    if repeats <= rows / 10 {
-        return Ok(());
+    if repeats <= rows / TABLES.rows_per_repeat {
+        Ok(())
+    } else {
+        Err(OfTables::TimesRounded { file, repeats, rows }.into())
     }
-    let message =
-        format!("In {file}, {repeats} of {rows} rows have the same time as another, so the times have lost digits.");
-    Err(Finding::error("times-rounded", message, ROUNDED))
 }
 
 /// A constant such as an exposure time is no clock, unless there is nothing else.
 fn rises(table: &Table, column: usize) -> bool {
     let sampled = table.sampled(column);
     sampled.windows(2).any(|pair| pair[0] != pair[1]) || sampled.iter().all(|&stamp| stamp > 10i128.pow(18))
-}
-
-fn unclear(table: &Table, cause: String) -> Finding {
-    let message = format!("It is not clear which column of {} holds the time: {cause}.", table.name);
-    Finding::error("columns-unclear", message, "Name that one column \"timestamp\" in the first row.")
 }

@@ -3,6 +3,7 @@
 use std::io::Read;
 
 use csv::{ByteRecord, ReaderBuilder};
+use shared::finding::NoTable;
 
 use super::number::Mark;
 
@@ -24,9 +25,9 @@ pub struct Form {
 
 impl Form {
     /// The error says what the file is instead of a table.
-    pub fn of(start: &[u8], ends_midway: bool) -> Result<Self, &'static str> {
+    pub fn of(start: &[u8], ends_midway: bool) -> Result<Self, NoTable> {
         if start.starts_with(b"PK\x03\x04") || start.starts_with(b"\xd0\xcf\x11\xe0") {
-            return Err("is a spreadsheet's own file, which also rounds long times");
+            return Err(NoTable::Spreadsheet);
         }
         let split = b"\t;|, ".iter().map(|&separator| (separator, rows(separator, start))).find(is_split);
         let (separator, mut rows) = split.unwrap_or_else(|| (b'\t', rows(b'\t', start)));
@@ -38,7 +39,7 @@ impl Form {
         let numbers = |row: &Cells| row.iter().filter(|cell| is_number(cell)).count() as f64;
         let usual_count = vision::statistics::median(rows.iter().map(numbers).filter(|&count| count > 0.0));
         let is_data = |row: &Cells| 2.0 * numbers(row) > usual_count.unwrap_or(0.0) && !row[0].starts_with('#');
-        let skipped = rows.iter().position(is_data).ok_or("has no rows of numbers")?;
+        let skipped = rows.iter().position(is_data).ok_or(NoTable::NoNumbers)?;
         let mut sample = rows.split_off(skipped);
         sample.retain(is_data);
 

@@ -1,13 +1,14 @@
 //! The IMU's table: a time, three rates of turn and three accelerations, in any order.
 
 use nalgebra::Vector3;
-use shared::finding::Finding;
+use shared::finding::{Bad, Counted, Finding, OfTables, Unclear};
 
 use super::Table;
 use super::clock::{Rates, TimeColumn};
 use crate::files::Entry;
-use crate::inertial::{ImuSample, Inertial, ROWS_PER_FAULT, Stated, TurnUnit, gravity_unit, skipped};
+use crate::inertial::{ImuSample, Inertial, Stated, TurnUnit, gravity_unit};
 use crate::limits::{LIMITS, within};
+use crate::settings::TABLES;
 use crate::words::{has_any, words};
 
 const RATES: Rates = Rates { usual_from_hz: 9.0, possible_hz: [1.0, 50_000.0] };
@@ -40,14 +41,14 @@ pub fn read(table: Table, findings: &mut Vec<Finding>) -> Result<Inertial, Findi
             first_fault.get_or_insert_with(|| row.fault(column));
             faults += 1;
         }
-        within(&name, samples.len() + faults, LIMITS.imu_samples, "rows")
+        within(&name, samples.len() + faults, LIMITS.imu_samples, Counted::Rows)
     })?;
     if let Some(first) = first_fault {
-        let message = format!("{faults} of the {} rows of {name} cannot be read; {first}.", samples.len() + faults);
-        if faults * ROWS_PER_FAULT > samples.len() {
-            return Err(Finding::error("table-invalid", message, "Export it from the rig again, with plain numbers."));
+        let rows = Bad::Rows { file: &name, bad: faults, rows: samples.len() + faults, first: first.into() };
+        if faults * TABLES.rows_per_fault > samples.len() {
+            return Err(OfTables::ImuRowsUnreadable { rows }.into());
         }
-        findings.push(skipped(message));
+        findings.push(OfTables::ImuRowsSkipped { rows }.into());
     }
     let stamps_ns = time.nanoseconds(&name, &times, &RATES, findings)?;
     samples.iter_mut().zip(stamps_ns).for_each(|(sample, stamp_ns)| sample.stamp_ns = stamp_ns);
@@ -95,44 +96,25 @@ fn by_header(table: &Table) -> Option<Columns> {
 
 /// The time, then two threes, of which the accelerometer's stays as long as gravity.
 fn by_physics(table: &Table, time_column: usize, findings: &mut Vec<Finding>) -> Result<Columns, Finding> {
-    let unclear = |cause: &str| {
-        let message = format!(
-            "It is not clear which columns of {} are the gyroscope's and the accelerometer's: {cause}.",
-            table.name
-        );
-        Finding::error(
-            "columns-unclear",
-            message,
-            "Give it the header timestamp, gx, gy, gz, ax, ay, az, in the order of its columns.",
-        )
-    };
+    let unclear = |cause| OfTables::ImuColumnsUnclear { file: &table.name, cause }.finding();
     let columns: Vec<usize> = table.number_columns().into_iter().filter(|&column| column > time_column).collect();
     let &[a, b, c, d, e, f] = &columns[..] else {
-        return Err(unclear(&format!(
-            "its header does not name each once, and {} columns of numbers follow the time, not 6",
-            columns.len()
-        )));
+        return Err(unclear(Unclear::NotSix { columns: columns.len() }));
     };
     let is_gravity = |three: [usize; 3]| {
         let number = |row: &Vec<String>, column: usize| table.mark.number(row.get(column)?);
         let length =
             |row| Some(Vector3::new(number(row, three[0])?, number(row, three[1])?, number(row, three[2])?).norm());
         let units: Vec<_> = table.sample.iter().filter_map(length).map(gravity_unit).collect();
-        units
-            .iter()
-            .flatten()
-            .any(|unit| 10 * units.iter().filter(|other| **other == Some(*unit)).count() >= 8 * units.len())
+        units.iter().flatten().any(|unit| {
+            10 * units.iter().filter(|other| **other == Some(*unit)).count() >= TABLES.min_agreeing_tenths * units.len()
+        })
     };
-    let (at, order) = match (is_gravity([a, b, c]), is_gravity([d, e, f])) {
-        (false, true) => ([a, b, c, d, e, f], "gyroscope, accelerometer"),
-        (true, false) => ([d, e, f, a, b, c], "accelerometer, gyroscope"),
-        _ => {
-            return Err(unclear(
-                "its header does not name them, and their values do not show which one measures gravity",
-            ));
-        }
-    };
-    let message = format!("The columns of {} were read as time, {order}, by where gravity shows.", table.name);
-    findings.push(Finding::note("imu-columns-inferred", message, "If that is wrong, name the columns in a first row."));
+    let gyro_first = is_gravity([d, e, f]);
+    if gyro_first == is_gravity([a, b, c]) {
+        return Err(unclear(Unclear::NoGravity));
+    }
+    let at = if gyro_first { [a, b, c, d, e, f] } else { [d, e, f, a, b, c] };
+    findings.push(OfTables::ImuColumnsInferred { file: &table.name, gyro_first }.into());
     Ok(Columns { at, stated: Stated::default() })
 }

@@ -11,7 +11,7 @@ mod tests;
 use std::io::{Cursor, Read};
 
 use csv::ByteRecord;
-use shared::finding::Finding;
+use shared::finding::{Bad, Finding, OfTables};
 
 use self::form::{Form, cells, reader};
 pub use self::number::Mark;
@@ -47,8 +47,8 @@ impl Row<'_> {
         cells(self.record, self.separator).nth(column).map_or("", |cell| str::from_utf8(cell).unwrap_or("\u{fffd}"))
     }
 
-    pub fn fault(&self, column: usize) -> String {
-        format!("line {} has \"{:.40}\" in column {}, where a number belongs", self.line, self.cell(column), column + 1)
+    pub fn fault(&self, column: usize) -> Bad<'static> {
+        Bad::Cell { line: self.line, column, text: self.cell(column).into() }
     }
 }
 
@@ -65,10 +65,8 @@ impl Table {
     pub fn new(name: &str, mut text: impl Read + 'static) -> Result<Self, Finding> {
         let mut start = Vec::new();
         text.by_ref().take(SAMPLE_BYTES).read_to_end(&mut start).map_err(|error| fault::unreadable(name, error))?;
-        let form = Form::of(&start, start.len() as u64 == SAMPLE_BYTES).map_err(|problem| {
-            let advice = "Export it from the rig again, as plain CSV with numbers for times.";
-            Finding::error("table-invalid", format!("{name} {problem}."), advice)
-        })?;
+        let form = Form::of(&start, start.len() as u64 == SAMPLE_BYTES)
+            .map_err(|instead| OfTables::NoTable { file: name, instead })?;
         let Form { separator, mark, header, skipped, sample } = form;
         let has_returns = start.contains(&b'\r');
         let text = Box::new(Cursor::new(start).chain(text).chain(if has_returns { &b"\r"[..] } else { b"\n" }));

@@ -1,10 +1,11 @@
 //! A camera's stamp file: one time for each picture, and in EuRoC's form the picture's file.
 
-use shared::finding::Finding;
+use shared::finding::{Counted, Finding, OfTables};
 
 use super::Table;
 use super::clock::{Rates, TimeColumn};
 use crate::limits::{LIMITS, within};
+use crate::settings::TABLES;
 
 const RATES: Rates = Rates { usual_from_hz: 0.4, possible_hz: [0.01, 1100.0] };
 
@@ -21,12 +22,9 @@ pub fn read(table: Table, camera: &[String], findings: &mut Vec<Finding>) -> Res
     let picture_column = table.sample.first().and_then(|row| row.iter().position(is_picture));
     let (mut times, mut pictures) = (Vec::new(), Vec::new());
     table.read(|row| {
-        times.push(time.read(row).ok_or_else(|| {
-            let message = format!("In {name}, {}.", row.fault(time.column));
-            Finding::error("table-invalid", message, "Correct that line, or export the file from the rig again.")
-        })?);
+        times.push(time.read(row).ok_or_else(|| OfTables::BadStamp { file: &name, cell: row.fault(time.column) })?);
         pictures.push(picture_column.map_or("", |column| row.cell(column)).to_owned());
-        within(&name, times.len(), LIMITS.frames, "rows")
+        within(&name, times.len(), LIMITS.frames, Counted::Rows)
     })?;
     let stamps_ns = time.nanoseconds(&name, &times, &RATES, findings)?;
     Ok(stamps_ns.into_iter().zip(pictures).map(|(stamp_ns, picture)| Stamped { stamp_ns, picture }).collect())
@@ -45,22 +43,13 @@ pub fn of_video(table: Table, video: &str, frames: usize, findings: &mut Vec<Fin
         stamps_ns.dedup();
     }
     if stamps_ns.len() != frames {
-        let message = format!(
-            "{name} has {rows} times, but {video} has {frames} pictures, so one of them is cut short or they do not belong together."
-        );
-        return Err(Finding::error("stamps-mismatch", message, "Copy both from the rig again."));
+        return Err(OfTables::StampsMismatch { file: &name, rows, video, frames }.into());
     }
     if !in_order && has_stray_end(&stamps_ns) {
-        let message = format!("{name} has a time that is out of order and far from all the others.");
-        return Err(Finding::error(
-            "table-invalid",
-            message,
-            "Correct that line, or export the file from the rig again.",
-        ));
+        return Err(OfTables::StrayStamp { file: &name }.into());
     }
     if !in_order || rows > frames {
-        let message = format!("{name} has rows that are repeated or out of order; its times were sorted.");
-        findings.push(Finding::note("rows-sorted", message, "Nothing needs doing."));
+        findings.push(OfTables::StampsSorted { file: &name }.into());
     }
     Ok(stamps_ns)
 }
@@ -69,5 +58,5 @@ pub fn of_video(table: Table, video: &str, frames: usize, findings: &mut Vec<Fin
 fn has_stray_end(sorted_ns: &[i64]) -> bool {
     let steps: Vec<f64> = sorted_ns.windows(2).map(|pair| (pair[1] - pair[0]) as f64).collect();
     let usual = vision::statistics::median(steps.iter().copied()).unwrap_or(0.0);
-    steps.first().into_iter().chain(steps.last()).any(|&step| step > 10.0 * usual)
+    steps.first().into_iter().chain(steps.last()).any(|&step| step > TABLES.stray_steps * usual)
 }

@@ -36,7 +36,7 @@ fn written(samples: &[ImuSample], scales: [f64; 2], row: impl Fn(Vec<String>) ->
 fn read_imu(bytes: &[u8]) -> Result<(Vec<ImuSample>, Vec<String>), Finding> {
     let ((_guard, file), mut findings) = (fuzz::file("imu.csv", bytes), Vec::new());
     let samples = imu::read(Table::open(&file)?, &mut findings)?.samples;
-    Ok((samples, findings.into_iter().map(|finding| finding.code).collect()))
+    Ok((samples, findings.into_iter().map(|finding| finding.code.into()).collect()))
 }
 
 #[track_caller]
@@ -172,7 +172,11 @@ fn stamp_files_that_could_mislead_are_refused() {
         ("time\n100.1\n100.2\n0\n100.4", "table-invalid"),
     ];
     for (text, code) in refused {
-        assert_eq!(read_stamps(text.as_bytes(), 4).map_err(|refusal| refusal.code), Err(code.into()), "{text}");
+        assert_eq!(
+            read_stamps(text.as_bytes(), 4).map_err(|refusal| refusal.code.to_string()),
+            Err(code.into()),
+            "{text}"
+        );
     }
 }
 

@@ -8,16 +8,14 @@ use ffmpeg_next::format::context::Input;
 use ffmpeg_next::format::stream::{Disposition, Stream};
 use ffmpeg_next::packet::{Packet, Ref};
 use ffmpeg_next::{Error, ffi, media};
-use shared::finding::Finding;
+use shared::finding::{Counted, Cut, Finding, OfFiles, Unsupported};
 
 use super::codec::ALLOWED;
 use super::{Codec, Fetch, Listed, Store, Track, Unframed, demuxer};
 use crate::fault;
 use crate::files::Entry;
 use crate::limits::{LIMITS, within};
-
-/// A stream may end this long before its container says, as when sound runs on.
-const END_SLACK_S: f64 = 0.25;
+use crate::settings::TIMING;
 
 struct Ranges {
     file: File,
@@ -41,14 +39,14 @@ pub fn index_video(video: &Entry) -> Result<(Track, bool), Finding> {
     let is_film = |stream: &Stream| {
         stream.parameters().medium() == media::Type::Video && !stream.disposition().contains(Disposition::ATTACHED_PIC)
     };
-    let stream = input.streams().find(is_film).ok_or_else(|| unsupported(name, "has no pictures".into()))?;
+    let stream = input.streams().find(is_film).ok_or_else(|| unsupported(name, Unsupported::NoPictures))?;
     let (index, tick_s, rate_hz) = (stream.index(), f64::from(stream.time_base()), f64::from(stream.avg_frame_rate()));
     let (mut codec, quarter_turns) = (Codec::of_stream(&stream.parameters()), demuxer::quarter_turns(&stream));
     if !ALLOWED.contains(&codec.id) {
-        return Err(unsupported(name, format!("is encoded as {}, which is not supported", codec.id.name())));
+        return Err(unsupported(name, Unsupported::Codec { name: codec.id.name() }));
     }
-    within(name, codec.size_px[0].max(codec.size_px[1]), LIMITS.side_px, "pixels along a side")?;
-    within(name, stream.frames(), LIMITS.frames as i64, "pictures")?;
+    within(name, codec.size_px[0].max(codec.size_px[1]), LIMITS.side_px, Counted::PixelsAlongASide)?;
+    within(name, stream.frames(), LIMITS.frames as i64, Counted::Pictures)?;
     let (is_mp4, is_listed, format) =
         (demuxer::is_mp4(&input), demuxer::lists_all(&input, &stream), input.format().name().to_owned());
     let stated_frames = if format == "avi" { stream.frames() } else { 0 };
@@ -71,8 +69,8 @@ pub fn index_video(video: &Entry) -> Result<(Track, bool), Finding> {
     let end_s = scan.run(&mut input, index)?;
     let stated_s =
         if format.starts_with("matroska") { input.duration() as f64 * 1e-6 } else { stated_frames as f64 * tick_s };
-    if end_s < stated_s - END_SLACK_S {
-        return Err(fault::truncated(name, format!("it ends after {end_s:.1} of its {stated_s:.1} seconds")));
+    if end_s < stated_s - TIMING.end_slack_s {
+        return Err(OfFiles::Truncated { file: name, sign: Cut::Early { end_s, stated_s } }.into());
     }
     let Scan { ranges, mut listed, ticks, unframed, .. } = scan;
     if let Some(unframed) = unframed {
@@ -104,10 +102,8 @@ impl Scan<'_> {
             match packet.read(input) {
                 Err(Error::Eof) => return Ok(end_s),
                 Err(error) => {
-                    return Err(fault::truncated(
-                        self.name,
-                        format!("after {end_s:.1} seconds FFmpeg says \"{error}\""),
-                    ));
+                    let sign = Cut::Demuxer { end_s, said: error.to_string() };
+                    return Err(OfFiles::Truncated { file: self.name, sign }.into());
                 }
                 Ok(()) => {}
             }
@@ -122,16 +118,13 @@ impl Scan<'_> {
 
     fn add(&mut self, packet: &Packet, ticks: i64) -> Result<(), Finding> {
         let (slot, position) = (self.ticks.len(), packet.position() as u64);
-        within(self.name, slot + 1, LIMITS.frames, "pictures")?;
-        within(self.name, packet.size() as u64, LIMITS.block_bytes, "bytes in one picture")?;
+        within(self.name, slot + 1, LIMITS.frames, Counted::Pictures)?;
+        within(self.name, packet.size() as u64, LIMITS.block_bytes, Counted::BytesInOnePicture)?;
         if packet.is_corrupt() || position.saturating_add(packet.size() as u64) > self.length {
-            return Err(fault::truncated(
-                self.name,
-                format!("it ends after {slot} pictures, in the middle of the next"),
-            ));
+            return Err(OfFiles::Truncated { file: self.name, sign: Cut::InPicture { pictures: slot } }.into());
         }
         if self.unframed.is_none() && packet.pts().is_none() {
-            return Err(unsupported(self.name, "does not say in what order its pictures are shown".into()));
+            return Err(unsupported(self.name, Unsupported::NoOrder));
         }
         let offset = if self.is_mp4 { position } else { self.locate(packet.data().unwrap_or_default(), position)? };
         // SAFETY: the packet is borrowed. The crate's own flags leave this one out.
@@ -151,7 +144,7 @@ impl Scan<'_> {
         let read =
             self.ranges.file.read_at(&mut around, position).map_err(|error| fault::unreadable(self.name, error))?;
         let ahead = around[..read].windows(start.len().max(1)).position(|window| window == start);
-        Ok(position + ahead.ok_or_else(|| unsupported(self.name, "stores its pictures in pieces".into()))? as u64)
+        Ok(position + ahead.ok_or_else(|| unsupported(self.name, Unsupported::Pieces))? as u64)
     }
 }
 
@@ -170,14 +163,11 @@ fn not_a_video(name: &str, file: &File) -> Finding {
     let mut start = [0; 8];
     if file.read_exact_at(&mut start, 0).is_err() || start.ends_with(b"ftyp") || start.starts_with(b"\x1a\x45\xdf\xa3")
     {
-        return fault::truncated(
-            name,
-            "the index of its pictures is not there, as when a recorder is not stopped in good order",
-        );
+        return OfFiles::Truncated { file: name, sign: Cut::NoVideoIndex }.into();
     }
-    unsupported(name, "is not an MP4, MOV, Matroska, AVI, H.264 or HEVC file".into())
+    unsupported(name, Unsupported::Container)
 }
 
-fn unsupported(name: &str, cause: String) -> Finding {
-    Finding::error("video-unsupported", format!("{name} {cause}."), "Give the video as H.264 or HEVC in an MP4 file.")
+fn unsupported(file: &str, cause: Unsupported) -> Finding {
+    OfFiles::VideoUnsupported { file, cause }.into()
 }

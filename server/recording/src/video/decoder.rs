@@ -7,7 +7,7 @@ use ffmpeg_next::codec::Id;
 use ffmpeg_next::frame::Video;
 use ffmpeg_next::packet::{Flags, Packet};
 use ffmpeg_next::{Discard, Error, decoder, ffi};
-use shared::finding::Finding;
+use shared::finding::{Damage, Finding};
 use vision::image::Image;
 
 use super::planes::Converter;
@@ -50,7 +50,7 @@ impl Decoder {
 
     pub(super) fn first_picture(mut self, track: &Track) -> Result<Video, Finding> {
         let first = self.decode(track, 0)?.filter(|first| self.converter.image(first.clone()).is_ok());
-        first.ok_or_else(|| fault::unreadable(&track.source, "its first picture does not decode"))
+        first.ok_or_else(|| fault::unreadable(&track.source, Damage::FirstPicture))
     }
 
     /// Frames must be asked for in rising order. One that is damaged is `None`, and is noted in the track.

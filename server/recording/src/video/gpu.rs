@@ -6,7 +6,7 @@ use ffmpeg_next::codec::Context;
 use ffmpeg_next::format::Pixel;
 use ffmpeg_next::frame::Video;
 use ffmpeg_next::{Error, ffi};
-use shared::finding::Finding;
+use shared::finding::{Finding, OfFiles};
 
 pub struct Gpu(NonNull<ffi::AVBufferRef>);
 
@@ -23,13 +23,7 @@ impl Gpu {
         unsafe {
             ffi::av_hwdevice_ctx_create(&mut device, ffi::AVHWDeviceType::AV_HWDEVICE_TYPE_CUDA, null(), null_mut(), 0)
         };
-        NonNull::new(device).map(Self).ok_or_else(|| {
-            Finding::error(
-                "no-gpu",
-                "FFmpeg found no NVIDIA card with a working driver.",
-                "See that nvidia-smi lists one, or leave out --device cuda.",
-            )
-        })
+        NonNull::new(device).map(Self).ok_or_else(|| OfFiles::NoGpu.into())
     }
 
     /// For a decoder that is not open yet.

@@ -14,7 +14,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
-use shared::finding::Finding;
+use shared::finding::{Counted, Damage, Finding};
 
 pub use self::annexb::Unframed;
 pub use self::codec::{Codec, RAW_PIXELS};
@@ -79,7 +79,7 @@ impl Track {
         listed: &[Listed],
         stamp_ns: impl Fn(&Listed) -> i64,
     ) -> Result<Self, Finding> {
-        within(&source, listed.len(), LIMITS.frames, "pictures")?;
+        within(&source, listed.len(), LIMITS.frames, Counted::Pictures)?;
         // A stream that was joined midway starts with pictures that refer to ones which are not there.
         let first = listed.iter().position(|packet| packet.is_key).unwrap_or(listed.len());
         let decodable =
@@ -88,7 +88,7 @@ impl Track {
         let mut packet_of_frame: Vec<u32> =
             (0..listed.len() as u32).filter(|&index| listed[index as usize].order.is_some()).collect();
         if packet_of_frame.is_empty() {
-            return Err(fault::unreadable(&source, "it has no picture from which decoding can start"));
+            return Err(fault::unreadable(&source, Damage::NoKeyFrame));
         }
         packet_of_frame.sort_by_key(|&index| listed[index as usize].order);
         let mut stamps_ns: Vec<i64> = packet_of_frame.iter().map(|&index| stamp_ns(listed[index as usize])).collect();
@@ -119,7 +119,7 @@ impl Track {
     fn measured(mut self) -> Result<Self, Finding> {
         let first = Decoder::new(&self, 0..1, None)?.first_picture(&self)?;
         (self.codec.size_px, self.codec.pixel) = ([first.width(), first.height()], first.format());
-        within(&self.source, first.width().max(first.height()), LIMITS.side_px, "pixels along a side")?;
+        within(&self.source, first.width().max(first.height()), LIMITS.side_px, Counted::PixelsAlongASide)?;
         Ok(self)
     }
 

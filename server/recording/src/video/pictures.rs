@@ -5,7 +5,7 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use shared::finding::Finding;
+use shared::finding::{Counted, Damage, Finding, OfFiles, Sought, listed};
 
 use super::{Codec, Fetch, Listed, Store, Track};
 use crate::fault;
@@ -36,13 +36,13 @@ pub fn index_pictures(list: &Entry, files: &[Entry], findings: &mut Vec<Finding>
     for row in &rows {
         let name = row.picture.strip_prefix("data/").unwrap_or(&row.picture);
         let picture = inside.get(name).ok_or_else(|| absent(list, name))?;
-        within(&picture.name, picture.length()?, LIMITS.block_bytes, "bytes")?;
+        within(&picture.name, picture.length()?, LIMITS.block_bytes, Counted::Bytes)?;
         paths.push(picture.path.clone());
     }
     let source = list.stem().to_owned();
     let first = paths.first().map(std::fs::read).transpose().map_err(|error| fault::unreadable(&source, error))?;
     let codec = Codec::of_picture(&first.unwrap_or_default())
-        .ok_or_else(|| fault::unreadable(&source, "its first picture is neither PNG nor JPEG"))?;
+        .ok_or_else(|| fault::unreadable(&source, Damage::PictureFormat))?;
     let listed: Vec<Listed> =
         (0..paths.len()).map(|slot| Listed { slot, is_key: true, order: Some(slot as i64) }).collect();
     Track::new(source, codec, Arc::new(Files(paths)), &listed, |packet| rows[packet.slot].stamp_ns)
@@ -50,8 +50,8 @@ pub fn index_pictures(list: &Entry, files: &[Entry], findings: &mut Vec<Finding>
 
 fn absent(list: &Entry, name: &str) -> Finding {
     if !name.contains(['/', '\\']) {
-        return fault::missing(&[format!("{}/{name}", list.stem())], format!("{} lists it", list.name));
+        let files = listed([format!("{}/{name}", list.stem())]);
+        return OfFiles::Missing { files, need: Sought::Listed { list: &list.name } }.into();
     }
-    let message = format!("{} lists {name:?}, which points outside {}.", list.name, list.stem());
-    Finding::error("path-outside", message, "List each picture by its file's name alone.")
+    OfFiles::OutsideFolder { list: &list.name, path: name, folder: list.stem() }.into()
 }

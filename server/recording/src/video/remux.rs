@@ -8,12 +8,18 @@ use ffmpeg_next::codec::Id;
 use ffmpeg_next::format::context::StreamIo;
 use ffmpeg_next::packet::{Flags, Packet};
 use ffmpeg_next::{Rational, format};
+use shared::finding::os_error;
 
 use super::Track;
 
 /// Writes `stem` with a fitting extension: the track's own MP4 or MOV, or its packets in a new one.
 pub fn keep(track: &Track, stem: &Path, rate_hz: f64, may_link: bool) -> Result<(), Box<dyn Error>> {
-    let Some(whole_file) = &track.whole_file else { return remux(track, stem, rate_hz) };
+    let Some(whole_file) = &track.whole_file else {
+        return remux(track, stem, rate_hz).map_err(|error| match error.downcast_ref() {
+            Some(&ffmpeg_next::Error::Other { errno }) => os_error(errno, error.to_string()).into(),
+            _ => error,
+        });
+    };
     let (from, to) = (whole_file.canonicalize()?, stem.with_extension("mp4"));
     // Copying a file onto a link to itself would empty it.
     if !may_link || std::fs::hard_link(&from, &to).is_err() {

@@ -80,7 +80,7 @@ fn a_crash_fails_one_job_and_processing_again_keeps_the_old_result_and_the_comme
     );
     [Signal::ABORT, Signal::CONT].into_iter().for_each(|signal| job.signal(signal));
     let failed = episode_when(&owner, &episode, |episode| episode.job.is_none());
-    assert_eq!((failed.state, &*failed.failure.unwrap().code), (EpisodeState::Failed, "crashed"));
+    assert_eq!((failed.state, failed.failure.unwrap().code.as_str()), (EpisodeState::Failed, "crashed"));
     assert!(matches!(owner.outcome(&behind.id).status, Status::Done(_)));
 
     owner.call(api::PROCESS_AGAIN, &[&episode], &());

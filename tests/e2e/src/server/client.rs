@@ -48,7 +48,7 @@ impl Reply {
     /// The status and the code of an error.
     #[track_caller]
     pub fn refusal(&self) -> (u16, String) {
-        (self.status(), self.json::<Finding>().code)
+        (self.status(), self.json::<Finding>().code.into())
     }
 }
 

@@ -25,7 +25,7 @@ fn open(path: &Path) -> Recording {
 fn accepted(path: &Path) -> Vec<String> {
     let checked = check(path);
     assert!(checked.ok, "{:#?}", checked.findings);
-    checked.findings.into_iter().map(|finding| finding.code).collect()
+    checked.findings.into_iter().map(|finding| finding.code.into()).collect()
 }
 
 #[track_caller]
