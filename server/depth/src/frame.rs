@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use nalgebra::Vector3;
 use rayon::prelude::*;
-use shared::finding::Finding;
+use shared::finding::{Finding, OfModels};
 use shared::lens::Pixel;
 use shared::rig::{Camera, Rig};
 use vision::image::Image;
@@ -82,9 +82,5 @@ impl WholeFrame {
 
 fn no_pair() -> Finding {
     let [min_mm, max_mm] = [RECTIFYING.min_baseline_m, FRAME.max_baseline_m].map(|baseline_m| baseline_m * 1e3);
-    Finding::error(
-        "no-stereo-pair",
-        format!("No camera {min_mm} to {max_mm} mm from the main camera shares its view, so depth cannot be measured."),
-        "Check the cameras' positions with `megovista check`: a calibration gives them in metres.",
-    )
+    OfModels::NoStereoPair { min_mm, max_mm }.finding()
 }

@@ -11,7 +11,7 @@ use networks::Device;
 use rayon::prelude::*;
 use recording::{OpenOptions, Recording, RigFrame};
 use shared::episode::files::SOURCE;
-use shared::finding::{Finding, Severity};
+use shared::finding::{Finding, OfEpisodes, OfModels, Severity};
 use shared::progress::{Progress, Stage};
 
 use crate::encode::FrameFiles;
@@ -65,10 +65,7 @@ impl Request {
         let pictures: Vec<&PathBuf> = self.confidence.iter().chain(&self.preview).chain([&self.out]).collect();
         let whole = |path: &PathBuf| std::path::absolute(path).ok();
         match pictures.iter().find(|path| pictures.iter().filter(|other| whole(other) == whole(path)).count() > 1) {
-            Some(path) => {
-                let message = format!("{} is named for two results.", path.display());
-                Err(Finding::error("same-name", message, "Give each a name of its own."))
-            }
+            Some(path) => Err(OfEpisodes::SameName { path }.finding()),
             None => Ok(()),
         }
     }
@@ -84,8 +81,7 @@ impl Request {
         let recording = open(&self.recording, &options)?;
         let [wanted, last] = [self.frames.range.end, recording.stamps_ns.len()].map(|end| end - 1);
         if wanted > last {
-            let message = format!("{} has no frame {wanted}.", recording.name);
-            return Err(Finding::error("no-such-frame", message, format!("Choose from 0 to {last}.")));
+            return Err(OfEpisodes::NoSuchFrameIn { recording: &recording.name, frame: wanted, last }.finding());
         }
         Ok(recording)
     }
@@ -127,14 +123,7 @@ impl Request {
         let mut findings = [recording.findings.clone(), recording.damage()].concat();
         let empty: Vec<usize> =
             range.clone().zip(known).filter(|(_, known)| **known == 0.0).map(|(frame, _)| frame).collect();
-        findings.extend(empty.first().map(|first| {
-            let message = format!("Nothing was measured in {} of the frames, first in frame {first}.", empty.len());
-            Finding::warning(
-                "no-depth",
-                message,
-                "A camera dropped those frames, or their pictures have nothing in common.",
-            )
-        }));
+        findings.extend(empty.first().map(|&first| OfModels::NoDepth { frames: empty.len(), first }.finding()));
         let warnings =
             findings.iter().filter(|finding| finding.severity == Severity::Warning && !finding.code.is_of_imu());
         lines.extend(warnings.map(|finding| format!("warning: {finding}")));

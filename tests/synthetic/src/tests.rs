@@ -6,6 +6,7 @@ use std::sync::Mutex;
 
 use serde_json::json;
 use shared::episode::{Gate, Review};
+use shared::finding::Code;
 
 use super::*;
 
@@ -68,7 +69,7 @@ fn only_an_episode_is_replaced_and_what_people_added_to_it_is_kept() {
     let parent = tempfile::tempdir().unwrap();
     let folder = parent.path().join("episode");
     write_file(&folder.join("notes.txt"), b"mine").unwrap();
-    assert_eq!(small(3).write(&folder).unwrap_err().code, "place-taken");
+    assert_eq!(small(3).write(&folder).unwrap_err().code, Code::PlaceTaken);
     fs::remove_file(folder.join("notes.txt")).unwrap();
     small(3).write(&folder).unwrap();
     let review = Review { task: "pour".into(), ..Review::default() };
@@ -89,11 +90,11 @@ fn a_damaged_or_newer_episode_is_refused_by_name() {
     for bytes in [&fs::read(&piece).unwrap()[..500], &fs::read(folder.path().join(files::track_piece(0))).unwrap()] {
         fs::write(&piece, bytes).unwrap();
         let error = episode.frames(0..130).find_map(Result::err).unwrap();
-        assert!(error.code == "episode-damaged" && error.message.contains("00001.bin"), "{error}");
+        assert!(error.code == Code::EpisodeDamaged && error.message.contains("00001.bin"), "{error}");
     }
     write_json(&folder.path().join(files::MANIFEST), &json!({"format_version": FORMAT_VERSION + 1})).unwrap();
-    assert_eq!(Episode::open(folder.path()).unwrap_err().code, "episode-too-new");
-    assert_eq!(Episode::open(&folder.path().join("tracks")).unwrap_err().code, "not-an-episode");
+    assert_eq!(Episode::open(folder.path()).unwrap_err().code, Code::EpisodeTooNew);
+    assert_eq!(Episode::open(&folder.path().join("tracks")).unwrap_err().code, Code::NotAnEpisode);
 }
 
 #[test]

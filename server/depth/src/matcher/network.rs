@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use networks::{Device, Graph, Input, Network, Port};
-use shared::finding::Finding;
+use shared::finding::{Finding, OfModels};
 use shared::lens::Pixel;
 use vision::image::Image;
 use vision::warp::Warp;
@@ -162,30 +162,12 @@ impl StereoNetwork {
 }
 
 fn unusable(path: &Path, error: networks::Error) -> Finding {
-    let message = format!(
-        "The stereo model {} cannot be run: {}.",
-        path.display(),
-        error.to_string().trim_end_matches(['.', '\n'])
-    );
-    Finding::error("stereo-model", message, "Give an ONNX file that this device can run, or leave the model out.")
+    OfModels::StereoModelFails { path, cause: &error }.finding()
 }
 
 fn other_tensors(path: &Path, network: &Network) -> Finding {
     let list = |ports: &[Port]| ports.iter().map(Port::to_string).collect::<Vec<_>>().join(", ");
-    let expected = SIGNATURES.each_ref().map(|Signature { name, inputs: [left, right], output, .. }| {
-        format!("{name} (`{left}` and `{right}` in, `{output}` out)")
-    });
-    Finding::error(
-        "stereo-model",
-        format!(
-            "The stereo model {} takes {} and gives {}.",
-            path.display(),
-            list(&network.inputs),
-            list(&network.outputs)
-        ),
-        format!(
-            "Give an export of {}, with inputs of [1, 3, height, width] and one disparity for each of their pixels.",
-            expected.join(" or of ")
-        ),
-    )
+    let known = &SIGNATURES.map(|Signature { name, inputs: [left, right], output, .. }| [name, left, right, output]);
+    OfModels::StereoModelTensors { path, inputs: &list(&network.inputs), outputs: &list(&network.outputs), known }
+        .finding()
 }

@@ -2,6 +2,7 @@ use std::f64::consts::{FRAC_PI_2, PI};
 
 use nalgebra::{Point3, Vector3};
 use scene::{Scene, plaster};
+use shared::finding::Code;
 use shared::lens::{Lens, LensModel, Pixel};
 use shared::pose::Pose;
 use shared::rig::Rig;
@@ -156,6 +157,6 @@ fn a_rig_without_a_fit_baseline_or_a_common_view_is_refused() {
             .iter_mut()
             .for_each(|camera| camera.lens = Lens::new([400.0; 2], [320.0, 260.0], LensModel::PINHOLE));
         rig.cameras[1].head_from_camera = Pose::new(Vector3::x() * apart_m, Vector3::y() * turn_rad);
-        assert_eq!(WholeFrame::new(&rig, None).err().unwrap().code, "no-stereo-pair");
+        assert_eq!(WholeFrame::new(&rig, None).err().unwrap().code, Code::NoStereoPair);
     }
 }

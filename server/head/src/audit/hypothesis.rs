@@ -1,20 +1,14 @@
 //! The calibration as given, and as it would be after each of the usual mistakes.
 
-use shared::finding::Finding;
+use shared::finding::{Finding, Mistake, OfHead};
 use shared::pose::Pose;
 use shared::rig::{Camera, Rig};
 
 use crate::settings::AUDIT;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mistake {
-    Inverted,
-    Swapped,
-}
-
 #[derive(Clone)]
 pub struct Hypothesis {
-    pub mistake: Option<Mistake>,
+    pub mistake: Mistake,
     /// Each camera at the size of the video that it is given.
     pub rig: Rig,
     /// For each video, its camera.
@@ -23,7 +17,7 @@ pub struct Hypothesis {
 
 impl Hypothesis {
     pub fn given(rig: &Rig) -> Self {
-        Self { mistake: None, rig: rig.clone(), cameras: (0..rig.cameras.len()).collect() }
+        Self { mistake: Mistake::None, rig: rig.clone(), cameras: (0..rig.cameras.len()).collect() }
     }
 
     /// With every mounting inverted; and, where the first camera is the head, with every link of a chain inverted.
@@ -35,7 +29,7 @@ impl Hypothesis {
                 .iter()
                 .zip(mounts)
                 .map(|(camera, head_from_camera)| Camera { head_from_camera, ..camera.clone() });
-            Self { mistake: Some(Mistake::Inverted), rig: Rig { cameras: cameras.collect() }, ..Self::given(rig) }
+            Self { mistake: Mistake::Inverted, rig: Rig { cameras: cameras.collect() }, ..Self::given(rig) }
         };
         let chained = mounts.windows(2).scan(mounts[0], |mount, link| {
             *mount *= link[1].inv_mul(&link[0]);
@@ -48,10 +42,12 @@ impl Hypothesis {
 
     pub fn swapped(rig: &Rig, cameras: Vec<usize>) -> Self {
         let mut mended = rig.clone();
+        let mut moves = Vec::new();
         for (video, &camera) in cameras.iter().enumerate().filter(|(video, camera)| video != *camera) {
             mended.cameras[camera] = rig.cameras[camera].resized(rig.cameras[video].size_px);
+            moves.push([video, camera].map(|index| rig.cameras[index].name.clone()));
         }
-        Self { mistake: Some(Mistake::Swapped), rig: mended, cameras }
+        Self { mistake: Mistake::Swapped { moves }, rig: mended, cameras }
     }
 
     pub fn camera_of(&self, video: usize) -> &Camera {
@@ -65,29 +61,16 @@ impl Hypothesis {
         videos
     }
 
-    /// The mistake in words.
-    pub fn cause(&self) -> String {
-        let moved = self.cameras.iter().enumerate().filter(|(video, camera)| video != *camera);
-        let moves: Vec<String> = moved
-            .map(|(video, &camera)| {
-                format!("{}'s is really {}'s", self.rig.cameras[video].name, self.rig.cameras[camera].name)
-            })
-            .collect();
-        match self.mistake {
-            None => "the calibration is right".into(),
-            Some(Mistake::Inverted) => "the calibration's extrinsics are inverted".into(),
-            Some(Mistake::Swapped) => format!("the videos are swapped between cameras ({})", moves.join(", ")),
-        }
+    pub fn is_given(&self) -> bool {
+        self.mistake == Mistake::None
     }
 
     pub fn finding(&self) -> Option<Finding> {
-        let (code, advice) = match self.mistake? {
-            Mistake::Inverted => {
-                ("extrinsics-inverted", "Invert the transforms in the calibration file, for other tools' sake.")
-            }
-            Mistake::Swapped => ("videos-swapped", "Check the videos' names and the cameras' cables."),
-        };
-        Some(Finding::note(code, format!("The pictures show that {}; that was put right.", self.cause()), advice))
+        match &self.mistake {
+            Mistake::Inverted => Some(OfHead::ExtrinsicsInverted.finding()),
+            swap @ Mistake::Swapped { .. } => Some(OfHead::VideosSwapped { swap: swap.clone() }.finding()),
+            Mistake::None | Mistake::OtherRig => None,
+        }
     }
 }
 
@@ -100,15 +83,9 @@ pub fn in_metres(rig: &Rig) -> Result<(Rig, Option<Finding>), Finding> {
         return Ok((rig.clone(), None));
     }
     if !(AUDIT.min_width_mm..=widest_m * 1e3).contains(&width) {
-        return Err(Finding::error(
-            "extrinsics-unit",
-            format!("The calibration puts the cameras {width:.4} m apart, which no head-worn rig does."),
-            "Give the translations of the extrinsics in metres.",
-        ));
+        return Err(OfHead::ExtrinsicsUnit { width_m: width }.finding());
     }
     let mut rig = rig.clone();
     rig.cameras.iter_mut().for_each(|camera| camera.head_from_camera.translation.vector /= 1e3);
-    let message =
-        format!("The calibration puts the cameras {width:.0} apart, so its extrinsics were read as millimetres.");
-    Ok((rig, Some(Finding::note("extrinsics-in-millimetres", message, "Give them in metres, for other tools' sake."))))
+    Ok((rig, Some(OfHead::ExtrinsicsInMillimetres { width_mm: width }.finding())))
 }

@@ -5,7 +5,7 @@ mod hypothesis;
 #[cfg(test)]
 mod tests;
 
-use shared::finding::Finding;
+use shared::finding::{Finding, Mistake, OfHead};
 use shared::imu::ImuSample;
 use shared::rig::Rig;
 use vision::image::RigFrame;
@@ -48,7 +48,7 @@ fn choose(rig: &Rig, evidence: &Evidence) -> Result<(Hypothesis, bool), Finding>
     let all: Vec<Hypothesis> =
         [Hypothesis::given(rig)].into_iter().chain(Hypothesis::inversions(rig)).chain(swaps).collect();
     // The calibration as given may have been bumped; a second fault on top of a mistake is too unlikely to act on.
-    let mut fitting = leaders(&all, evidence, |hypothesis| hypothesis.mistake.is_none());
+    let mut fitting = leaders(&all, evidence, Hypothesis::is_given);
     let gyro_residual = |hypothesis: &Hypothesis| evidence.gyro_residual(hypothesis).unwrap_or(f64::INFINITY);
     if fitting.len() > 1 {
         let min = fitting.iter().map(|hypothesis| gyro_residual(hypothesis)).fold(f64::INFINITY, f64::min);
@@ -58,7 +58,7 @@ fn choose(rig: &Rig, evidence: &Evidence) -> Result<(Hypothesis, bool), Finding>
     }
     match fitting[..] {
         [only] => Ok((only.clone(), true)),
-        [first, ..] if first.mistake.is_none() => Ok((first.clone(), false)),
+        [first, ..] if first.is_given() => Ok((first.clone(), false)),
         [] => Err(refusal(rig, evidence, &leaders(&all, evidence, |_| true))),
         _ => Err(refusal(rig, evidence, &fitting)),
     }
@@ -83,17 +83,7 @@ fn leaders<'a>(
 fn refusal(rig: &Rig, evidence: &Evidence, candidates: &[&Hypothesis]) -> Finding {
     let misfits = evidence.support(&Hypothesis::given(rig), true).misfits;
     let names: Vec<&str> = misfits.iter().map(|&video| rig.cameras[video].name.as_str()).collect();
-    let mut causes: Vec<String> = candidates.iter().map(|candidate| candidate.cause()).collect();
-    causes.dedup();
-    let cause = if causes.is_empty() {
-        "it belongs to another rig, or a camera has moved".into()
-    } else {
-        causes.join(", or ")
-    };
-    let cameras = if names.is_empty() { "the cameras".into() } else { names.join(", ") };
-    Finding::error(
-        "calibration-mismatch",
-        format!("The calibration does not fit the pictures of {cameras}: most likely {cause}."),
-        "Use this rig's own calibration, and check that each video has its camera's name.",
-    )
+    let mut mistakes: Vec<Mistake> = candidates.iter().map(|candidate| candidate.mistake.clone()).collect();
+    mistakes.dedup();
+    OfHead::PicturesMismatch { cameras: &names, suspects: &mistakes }.finding()
 }

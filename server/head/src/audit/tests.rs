@@ -1,5 +1,6 @@
 use nalgebra::Vector3;
 use scene::Scene;
+use shared::finding::Code;
 use shared::lens::{Lens, LensModel};
 use shared::pose::{Pose, exp};
 
@@ -25,9 +26,9 @@ fn reordered(frames: &[RigFrame], order: &[usize]) -> Vec<RigFrame> {
 }
 
 #[track_caller]
-fn assert_mended(audit: Result<Audit, Finding>, truth: &Rig, pictures_from: &[usize], codes: &[&str]) {
+fn assert_mended(audit: Result<Audit, Finding>, truth: &Rig, pictures_from: &[usize], codes: &[Code]) {
     let audit = audit.unwrap();
-    assert_eq!(audit.findings.iter().map(|finding| finding.code.as_str()).collect::<Vec<_>>(), codes);
+    assert_eq!(audit.findings.iter().map(|finding| finding.code.clone()).collect::<Vec<_>>(), codes);
     assert!(audit.confirmed && audit.pictures_from == pictures_from, "{audit:?}");
     for (mended, truth) in audit.rig.cameras.iter().zip(&truth.cameras) {
         assert!((mended.head_from_camera.to_matrix() - truth.head_from_camera.to_matrix()).norm() < 1e-9);
@@ -45,15 +46,15 @@ fn the_usual_mistakes_are_mended() {
         audit_rig(&remounted(rig, |_, mount| mount.inverse()), &frames, &[]),
         rig,
         &[0, 1, 2],
-        &["extrinsics-inverted"],
+        &[Code::ExtrinsicsInverted],
     );
-    assert_mended(audit_rig(rig, &reordered(&frames, &[0, 2, 1]), &[]), rig, &[0, 2, 1], &["videos-swapped"]);
+    assert_mended(audit_rig(rig, &reordered(&frames, &[0, 2, 1]), &[]), rig, &[0, 2, 1], &[Code::VideosSwapped]);
     let in_mm = remounted(rig, |_, mount| Pose::from_parts((mount.translation.vector * 1e3).into(), mount.rotation));
     assert_mended(
         audit_rig(&in_mm, &reordered(&frames, &[1, 2, 0]), &[]),
         rig,
         &[2, 0, 1],
-        &["extrinsics-in-millimetres", "videos-swapped"],
+        &[Code::ExtrinsicsInMillimetres, Code::VideosSwapped],
     );
 }
 
@@ -73,7 +74,7 @@ fn a_chain_whose_links_are_inverted_is_mended() {
     let [_, second, third] = [0, 1, 2].map(|camera| scene.rig.cameras[camera].head_from_camera);
     let wrong = [Pose::identity(), second.inverse(), second.inverse() * third.inverse() * second];
     let audit = audit_rig(&remounted(&scene.rig, |index, _| wrong[index]), &scene.frames(), &[]);
-    assert_mended(audit, &scene.rig, &[0, 1, 2], &["extrinsics-inverted"]);
+    assert_mended(audit, &scene.rig, &[0, 1, 2], &[Code::ExtrinsicsInverted]);
 }
 
 #[test]
@@ -89,8 +90,8 @@ fn only_the_gyro_tells_a_parallel_pair_that_is_swapped_from_one_that_is_inverted
     let imu = scene.imu();
     let swapped = reordered(&frames, &[1, 0]);
     let inverted = remounted(rig, |_, mount| mount.inverse());
-    assert_mended(audit_rig(rig, &swapped, &imu), rig, &[1, 0], &["videos-swapped"]);
-    assert_mended(audit_rig(&inverted, &frames, &imu), rig, &[0, 1], &["extrinsics-inverted"]);
+    assert_mended(audit_rig(rig, &swapped, &imu), rig, &[1, 0], &[Code::VideosSwapped]);
+    assert_mended(audit_rig(&inverted, &frames, &imu), rig, &[0, 1], &[Code::ExtrinsicsInverted]);
     let refusal = audit_rig(rig, &swapped, &[]).unwrap_err();
     assert!(refusal.message.contains("inverted, or the videos are swapped"), "{refusal}");
 }
@@ -104,10 +105,10 @@ fn a_bump_passes_and_another_rig_or_an_unknown_unit_is_refused() {
     };
     assert_mended(audit_rig(&turned(0.03), &frames, &[]), &turned(0.03), &[0, 1, 2], &[]);
     let refusal = audit_rig(&turned(0.2), &frames, &[]).unwrap_err();
-    assert!(refusal.code == "calibration-mismatch" && refusal.message.contains("cam1"), "{refusal}");
+    assert!(refusal.code == Code::CalibrationMismatch && refusal.message.contains("cam1"), "{refusal}");
     let in_cm =
         remounted(&scene.rig, |_, mount| Pose::from_parts((mount.translation.vector * 100.0).into(), mount.rotation));
-    assert_eq!(audit_rig(&in_cm, &frames, &[]).unwrap_err().code, "extrinsics-unit");
+    assert_eq!(audit_rig(&in_cm, &frames, &[]).unwrap_err().code, Code::ExtrinsicsUnit);
 }
 
 #[test]
@@ -138,6 +139,6 @@ fn two_of_eight_cameras_are_found_swapped() {
         audit_rig(&scene.rig, &reordered(&scene.frames(), &order), &[]),
         &scene.rig,
         &order,
-        &["videos-swapped"],
+        &[Code::VideosSwapped],
     );
 }

@@ -7,7 +7,7 @@ mod segment;
 
 use rayon::prelude::*;
 use shared::episode::{CalibrationFit, HeadSample, MapObservation, MapPoint};
-use shared::finding::Finding;
+use shared::finding::{Finding, OfHead};
 use shared::rig::Rig;
 
 use crate::inertial::{Imu, Measured};
@@ -63,8 +63,10 @@ pub fn finish(mut map: Map, records: &mut [Record], calibrated: &Rig, imu: &Imu)
     }
     match &worlds[0].imu_refused {
         Some(refusal) => findings.push(refusal.clone()),
-        None => findings
-            .extend((0..worlds.len()).filter(|&rank| worlds[rank].imu_refused.is_some()).map(findings::not_level)),
+        None => {
+            let unlevelled = (0..worlds.len()).filter(|&rank| worlds[rank].imu_refused.is_some());
+            findings.extend(unlevelled.map(|segment| OfHead::SegmentNotLevel { segment }.finding()));
+        }
     }
     findings.extend(findings::of_misfit(&calibration, &refined, worlds[0].scale)?);
     let (points, observations) = export::points(&map, &segments, &worlds);

@@ -11,7 +11,7 @@ mod travel;
 mod turning;
 
 use nalgebra::{Matrix3, Matrix6, Rotation3, Vector3};
-use shared::finding::Finding;
+use shared::finding::{Finding, OfHead, Sensor};
 use shared::pose::{Pose, Rotation, log};
 use shared::rig::Rig;
 use vision::tangent::tangent_basis;
@@ -69,22 +69,23 @@ pub fn fuse(
     assumed_offset_s: f64,
 ) -> Result<Fused, Finding> {
     if !imu.feels_gravity() {
-        return Err(disagrees("accelerometer"));
+        return Err(disagrees(Sensor::Accelerometer));
     }
     let times_s: Vec<f64> = stamps_ns.iter().map(|&stamp_ns| imu.time_s(stamp_ns)).collect();
-    let comparison = clock::compare(imu, &times_s, measured, assumed_offset_s).ok_or_else(|| disagrees("gyro"))?;
+    let comparison =
+        clock::compare(imu, &times_s, measured, assumed_offset_s).ok_or_else(|| disagrees(Sensor::Gyro))?;
     let mut turning = Turning::new(imu, &times_s, measured, &comparison);
     let offset_variance =
-        turning.smooth().and_then(|solved| solved.shared_covariance()).ok_or_else(|| disagrees("gyro"))?.x;
+        turning.smooth().and_then(|solved| solved.shared_covariance()).ok_or_else(|| disagrees(Sensor::Gyro))?.x;
     let preintegrated: Vec<Option<Preintegrated>> =
         intervals_s(&times_s).map(|(frame, _)| turning.between(frame, frame + 1)).collect();
     let ups = (0..times_s.len()).step_by(10).filter(|&frame| measured[frame].is_some());
     let ups = ups.filter_map(|frame| Some(turning.rotations[frame] * imu.up_at(times_s[frame] - turning.offset_s)?));
-    let up = ups.sum::<Vector3<f64>>().try_normalize(1e-6).ok_or_else(apart)?;
+    let up = ups.sum::<Vector3<f64>>().try_normalize(1e-6).ok_or(OfHead::ImuApart)?;
     let mut travel = Travel::new(&times_s, &turning.rotations, &preintegrated, measured, up);
-    let variances = travel.smooth().ok_or_else(|| disagrees("accelerometer"))?.variances();
+    let variances = travel.smooth().ok_or_else(|| disagrees(Sensor::Accelerometer))?.variances();
     let scale = match scale::compare(&turning, &times_s, measured, &travel.bias()) {
-        Opinion::Unrelated => return Err(disagrees("accelerometer")),
+        Opinion::Unrelated => return Err(disagrees(Sensor::Accelerometer)),
         Opinion::Scale(scale) => Some(scale),
         Opinion::None => None,
     };
@@ -114,22 +115,8 @@ fn bridgeable(times_s: &[f64], measured: &[Option<Measured>], preintegrated: &[O
     known
 }
 
-fn disagrees(sensor: &str) -> Finding {
-    Finding::warning(
-        "imu-disagrees",
-        format!(
-            "The IMU's {sensor} does not agree with the motion in the pictures, so the IMU was left out and the episode is not gravity-aligned."
-        ),
-        "Check that the IMU table belongs to this recording, and that the calibration has the IMU's axes right.",
-    )
-}
-
-fn apart() -> Finding {
-    Finding::warning(
-        "imu-apart",
-        "The IMU has no samples from the time in which the head was tracked, so the episode is not gravity-aligned.",
-        "Check that the IMU and the cameras are stamped by one clock.",
-    )
+fn disagrees(sensor: Sensor) -> Finding {
+    OfHead::ImuDisagrees { sensor }.finding()
 }
 
 /// A guess at up in the head's frame, for want of an IMU: the top of the middle camera's picture.

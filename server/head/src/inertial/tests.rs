@@ -2,6 +2,7 @@ use nalgebra::Vector6;
 use rand::prelude::*;
 use rand_distr::StandardNormal;
 use scene::{ImuFaults, Scene, still};
+use shared::finding::Code;
 
 use super::*;
 use crate::map::stepped;
@@ -86,7 +87,7 @@ fn a_clock_of_its_own_is_found_if_it_was_declared() {
     let scene = scene(1.0, 2.7);
     let mut imu = Imu::new(&scene.imu());
     let measured = measured(&scene, 1e-4);
-    assert_eq!(fused(&scene, &imu, &measured).err().unwrap().code, "imu-disagrees");
+    assert_eq!(fused(&scene, &imu, &measured).err().unwrap().code, Code::ImuDisagrees);
     imu.clock_doubt_s = 4.0;
     assert!((fused(&scene, &imu, &measured).unwrap().clock_offset_s.unwrap() + 2.7).abs() < 2e-4);
 }

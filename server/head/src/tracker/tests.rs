@@ -3,6 +3,7 @@
 use nalgebra::{Translation3, Vector3};
 use scene::{ROOM, Scene, still, strolling, worn};
 use shared::episode::State;
+use shared::finding::Code;
 use shared::lens::{Lens, LensModel};
 use shared::pose::{Pose, exp, interpolate};
 use shared::rig::Rig;
@@ -39,8 +40,8 @@ fn assert_all_within(scene: &Scene, solution: &Solution, max_mm: f64) {
     assert!(error_mm < max_mm, "{error_mm} mm");
 }
 
-fn codes(solution: &Solution) -> Vec<&str> {
-    solution.findings.iter().map(|finding| finding.code.as_str()).collect()
+fn codes(solution: &Solution) -> Vec<Code> {
+    solution.findings.iter().map(|finding| finding.code.clone()).collect()
 }
 
 fn cover(frames: &mut [RigFrame]) {
@@ -154,7 +155,7 @@ fn a_covered_second_is_bridged_by_the_imu_or_else_left_missing() {
 
     let solution = Scene { imu: None, ..scene.clone() }.solve(&scene.rig, &frames).unwrap();
     assert!(solution.samples[20..40].iter().all(Option::is_none) && error_mm(&scene, &solution, 0) < 0.2);
-    assert_eq!(codes(&solution), ["head-missing"]);
+    assert_eq!(codes(&solution), [Code::HeadMissing]);
 }
 
 #[test]
@@ -180,7 +181,7 @@ fn another_room_is_another_segment_until_the_first_is_seen_again() {
     let segments: Vec<u16> = solution.samples.iter().map(|sample| sample.unwrap().segment).collect();
     assert_eq!(segments, [[0; 20].as_slice(), &[1; 15], &[0; 25]].concat());
     assert!(error_mm(&scene, &solution, 0) < 0.2 && error_mm(&scene, &solution, 1) < 0.2);
-    assert_eq!(codes(&solution), ["head-segments"]);
+    assert_eq!(codes(&solution), [Code::HeadSegments]);
     assert!(solution.samples[20].unwrap().world_from_head.translation.vector.norm() < 1e-9);
 }
 
@@ -218,7 +219,7 @@ fn a_bumped_camera_is_named_and_corrected() {
             exp(&(Vector3::new(0.6, 0.8, 0.0) * f64::to_radians(turn_deg)));
         let solution = scene.solve(&rig, &frames).unwrap();
         assert_all_within(&scene, &solution, 0.2);
-        assert_eq!(codes(&solution), ["camera-turned"]);
+        assert_eq!(codes(&solution), [Code::CameraTurned]);
         let fit = solution.calibration[camera];
         assert!(fit.corrected && (f64::from(fit.misfit_deg) - turn_deg).abs() < 0.02, "{fit:?}");
         let [mended, truth] = [&solution.rig, &scene.rig].map(|rig| rig.cameras[camera].head_from_camera.rotation);
@@ -240,9 +241,9 @@ fn wrong_baselines_are_refused_and_wrong_lenses_doubted() {
     }
     wider.cameras.iter_mut().for_each(|camera| camera.head_from_camera.translation.vector *= 1.25);
     let refusal = scene.solve(&wider, &frames).err().unwrap();
-    assert!(refusal.code == "calibration-mismatch" && refusal.message.contains("accelerometer"), "{refusal}");
+    assert!(refusal.code == Code::CalibrationMismatch && refusal.message.contains("accelerometer"), "{refusal}");
     let doubted = Scene { imu: None, ..scene.clone() }.solve(&other_lenses, &frames).unwrap();
-    assert!(codes(&doubted).contains(&"calibration-poor"), "{:?} {:?}", doubted.findings, doubted.calibration);
+    assert!(codes(&doubted).contains(&Code::CalibrationPoor), "{:?} {:?}", doubted.findings, doubted.calibration);
     assert!(error_mm(&scene, &doubted, 0) < 5.0 * f64::from(median_sigma_mm(&doubted.samples)));
 }
 
@@ -254,7 +255,7 @@ fn a_camera_that_shows_something_else_is_named() {
     rig.cameras[2].head_from_camera.rotation = exp(&(Vector3::x() * 2.0));
     let solution = scene.solve(&rig, &scene.frames()).unwrap();
     assert_all_within(&scene, &solution, 0.2);
-    assert!(codes(&solution).contains(&"camera-misfit"));
+    assert!(codes(&solution).contains(&Code::CameraMisfit));
 }
 
 #[test]
@@ -283,9 +284,9 @@ fn without_anything_to_see_or_any_shared_view_there_is_no_result() {
     let mut scene = Scene { seconds: 1.0, ..Scene::default() };
     let mut frames = scene.frames();
     frames.iter_mut().for_each(|frame| frame.images[1..].fill(None));
-    assert_eq!(scene.solve(&scene.rig, &frames).err().unwrap().code, "no-stereo");
+    assert_eq!(scene.solve(&scene.rig, &frames).err().unwrap().code, Code::NoStereo);
     cover(&mut frames);
-    assert_eq!(scene.solve(&scene.rig, &frames).err().unwrap().code, "head-not-tracked");
+    assert_eq!(scene.solve(&scene.rig, &frames).err().unwrap().code, Code::HeadNotTracked);
     scene.imu = None;
-    assert_eq!(scene.solve(&scene.rig, &[]).err().unwrap().code, "head-not-tracked");
+    assert_eq!(scene.solve(&scene.rig, &[]).err().unwrap().code, Code::HeadNotTracked);
 }
