@@ -9,10 +9,13 @@ mod http;
 #[cfg(test)]
 mod pages;
 pub mod relay;
+#[cfg(test)]
+mod released;
 pub mod server;
 pub mod take;
 pub mod viewer;
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -36,6 +39,14 @@ pub fn readers_python() -> Command {
     let mut python = Command::new(in_checkout(".pixi/envs/readers/bin/python"));
     python.arg("-B");
     python
+}
+
+/// Has a format's own reader (tests/readers) compare an export of `frames` with the episode's text tables.
+#[track_caller]
+pub fn read_back(format: &str, episode: &Path, export: &Path, frames: Range<usize>, task: &str) {
+    let script = in_checkout(&format!("tests/readers/check_{format}.py"));
+    let ends = [frames.start, frames.end].map(|frame| frame.to_string());
+    succeed(readers_python().arg(script).args([episode, export]).args(ends).arg(task));
 }
 
 /// Runs a command that must succeed, and gives its standard output.

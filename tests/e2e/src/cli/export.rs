@@ -13,7 +13,7 @@ use shared::rig::Rig;
 use synthetic::Synthetic;
 use tempfile::TempDir;
 
-use crate::{in_checkout, megovista, readers_python, refuse, sample, succeed};
+use crate::{megovista, read_back, refuse, sample, succeed};
 
 const TASK: &str = "=1+1, \"pour\" 茶";
 /// Has every kind of gap, and starts inside a piece of the tracks and between two key frames.
@@ -38,9 +38,7 @@ fn export(folder: &TempDir, format: &str, out: &str) -> Command {
 }
 
 fn check(folder: &TempDir, format: &str, out: &str, frames: Range<usize>, task: &str) {
-    let script = in_checkout(&format!("tests/readers/check_{format}.py"));
-    let (first, end) = (frames.start.to_string(), frames.end.to_string());
-    succeed(readers_python().current_dir(folder).arg(script).args(["episode", out, &first, &end, task]));
+    read_back(format, &folder.path().join("episode"), &folder.path().join(out), frames, task);
 }
 
 fn round_trip(scene: &Synthetic, format: &str, out: &str) -> TempDir {

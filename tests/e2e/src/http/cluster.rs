@@ -7,7 +7,7 @@ use shared::api::{self, EpisodeEvent, ExportFormat, Grant, Selection, Status};
 
 use super::fixtures::*;
 use super::services::{Process, S3_SECRET, Services};
-use super::{jobs, library};
+use super::library;
 use crate::server::{Server, eventually, scratch};
 
 fn serving(services: &Services) -> Server {
@@ -47,7 +47,7 @@ fn killing_one_of_two_workers_loses_no_job() {
     assert_eq!([jobs_ended(&owner, "check"), jobs_ended(&owner, "process")], [[3, 0, 0]; 2]);
 
     assert!(owner.get(&api::FRAME_PICTURE.path(&[&episodes[0], "latest", "3", "0"])).bytes().starts_with(b"\xff\xd8"));
-    assert!(jobs::export(&owner, ExportFormat::Npz, Selection::Episodes(episodes.clone())).bytes().starts_with(b"PK"));
+    assert!(export(&owner, ExportFormat::Npz, Selection::Episodes(episodes.clone())).bytes().starts_with(b"PK"));
     episodes.iter().for_each(|episode| owner.call(api::DELETE_EPISODE, &[episode], &()));
     eventually("the bucket to empty", || files_in(&services.bucket()).is_empty().then_some(()));
     assert_eq!(files_in(&server.data()), [""; 0]);

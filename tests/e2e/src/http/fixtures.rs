@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use rustix::process::{Pid, Signal};
-use shared::api::{self, Episode, Grant, Id, NameAndPassword};
+use shared::api::{self, Episode, ExportFormat, ExportStatus, Grant, Id, NameAndPassword, Selection};
 use shared::episode::files;
 use shared::rig::Rig;
 use synthetic::Synthetic;
 
-use crate::server::{Client, Server, eventually, scratch};
+use crate::server::{Client, Reply, Server, eventually, scratch};
 use crate::{children, cut_sample, succeed};
 
 pub const PASSWORD: &str = "four plain long words";
@@ -77,6 +77,15 @@ pub fn episode_when(client: &Client, id: &str, reached: impl Fn(&Episode) -> boo
 
 pub fn all_episodes(client: &Client) -> Vec<Episode> {
     client.call(api::EPISODES, &[], &Default::default()).episodes
+}
+
+pub fn export(client: &Client, format: ExportFormat, selection: Selection) -> Reply {
+    let id = client.call(api::START_EXPORT, &[], &api::NewExport { format, selection }).id;
+    let ended = |status: &ExportStatus| matches!(status, ExportStatus::Ready { .. } | ExportStatus::Failed(_));
+    let status = eventually("an export", || Some(client.call(api::EXPORT, &[&id], &()).status).filter(ended));
+    let file = client.get(&api::EXPORT_FILE.path(&[&id]));
+    assert!(matches!(status, ExportStatus::Ready { size, .. } if size == file.bytes().len() as u64), "{status:?}");
+    file
 }
 
 #[track_caller]

@@ -4,8 +4,7 @@ use std::io::Cursor;
 
 use rustix::process::Signal;
 use shared::api::{
-    self, Decision, EpisodeChange, EpisodeEvent, EpisodeState, ExportFormat, ExportStatus, Job, NewSubmission,
-    Selection, Status,
+    self, Decision, EpisodeChange, EpisodeEvent, EpisodeState, ExportFormat, Job, NewSubmission, Selection, Status,
 };
 use shared::episode::files;
 
@@ -15,15 +14,6 @@ use crate::server::{Client, Reply, Server, eventually, scratch};
 
 fn episode_of(owner: &Client, submission: &str) -> String {
     owner.submission_when(submission, |submission| submission.episode.is_some()).episode.unwrap()
-}
-
-pub fn export(client: &Client, format: ExportFormat, selection: Selection) -> Reply {
-    let id = client.call(api::START_EXPORT, &[], &api::NewExport { format, selection }).id;
-    let ended = |status: &ExportStatus| matches!(status, ExportStatus::Ready { .. } | ExportStatus::Failed(_));
-    let status = eventually("an export", || Some(client.call(api::EXPORT, &[&id], &()).status).filter(ended));
-    let file = client.get(&api::EXPORT_FILE.path(&[&id]));
-    assert!(matches!(status, ExportStatus::Ready { size, .. } if size == file.bytes().len() as u64), "{status:?}");
-    file
 }
 
 #[test]

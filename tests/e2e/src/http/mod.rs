@@ -8,5 +8,5 @@ mod jobs;
 mod kills;
 mod library;
 mod routes;
-mod services;
+pub(crate) mod services;
 mod uploads;

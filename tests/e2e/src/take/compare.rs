@@ -21,7 +21,7 @@ pub struct Difference {
 impl Difference {
     /// Both must have a pose for each of the same frames.
     pub fn between(first: &Path, second: &Path) -> Self {
-        let [(heads, hands), (other_heads, other_hands)] = [first, second].map(read);
+        let [(heads, hands), (other_heads, other_hands)] = [first, second].map(read_tables);
         assert_eq!(heads.len(), other_heads.len());
         let from_start = |heads: &[Pose], frame: usize| heads[0].inv_mul(&heads[frame]).translation.vector;
         let apart = (0..heads.len()).map(|frame| (from_start(&heads, frame) - from_start(&other_heads, frame)).norm());
@@ -38,10 +38,10 @@ impl Difference {
     }
 }
 
-/// By frame and side.
+/// In the head's frame, by frame and side.
 type Hands = BTreeMap<(usize, String), Vec<Point3<f64>>>;
 
-fn read(episode: &Path) -> (Vec<Pose>, Hands) {
+pub fn read_tables(episode: &Path) -> (Vec<Pose>, Hands) {
     let text = |name| std::fs::read_to_string(episode.join(name)).unwrap();
     let numbers = |cells: &[&str]| cells.iter().map(|cell| cell.parse().unwrap()).collect::<Vec<f64>>();
     let (mut times, mut heads, mut hands) = (Vec::new(), Vec::new(), Hands::new());

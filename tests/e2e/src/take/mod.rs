@@ -9,7 +9,7 @@ use std::process::Command;
 
 use shared::check::Check;
 
-pub use self::compare::Difference;
+pub use self::compare::{Difference, read_tables};
 use crate::{megovista, sample, succeed};
 
 pub const CAMERAS: [&str; 3] = ["cam0", "cam1", "cam2"];

@@ -33,17 +33,21 @@ fn import(server: &Server, scene: &Synthetic) -> Id {
     server.import(folder.path())
 }
 
+/// Else it could be read only in the instant after it is drawn.
+fn keep_the_canvas(browser: &Browser) {
+    browser.before_each_page(
+        "const get = HTMLCanvasElement.prototype.getContext;
+         HTMLCanvasElement.prototype.getContext = function (kind, options) {
+             return get.call(this, kind, {...options, preserveDrawingBuffer: true});
+         }",
+    );
+}
+
 impl Visit {
     fn new(scene: &Synthetic, options: Options, query: &str) -> Self {
         let server = Server::start();
         let visit = Self { browser: Browser::start(options), id: import(&server, scene), server };
-        // Else the canvas could be read only in the instant after it is drawn.
-        visit.browser.before_each_page(
-            "const get = HTMLCanvasElement.prototype.getContext;
-             HTMLCanvasElement.prototype.getContext = function (kind, options) {
-                 return get.call(this, kind, {...options, preserveDrawingBuffer: true});
-             }",
-        );
+        keep_the_canvas(&visit.browser);
         visit.open(query);
         visit
     }

@@ -16,8 +16,8 @@ function watchCanvas([left, top, width, height], cells, jointColours) {
       return found;
     });
     const brightness = cells.map(([x, y]) => data[4 * (Math.floor(y * height) * width + Math.floor(x * width)) + 1]);
-    window.sightings.push({ claimed: Number(stage.dataset.shown), brightness, joints });
+    window.drawings.push({ claimed: Number(stage.dataset.shown), brightness, joints });
   };
-  window.sightings = [];
+  window.drawings = [];
   new MutationObserver(look).observe(stage, { attributeFilter: ["data-shown"] });
 }
