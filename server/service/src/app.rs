@@ -76,8 +76,7 @@ impl App {
 
     /// Deletes the folders that [`discard`] has listed.
     pub async fn empty_trash(&self) -> Result<()> {
-        for row in sql!("SELECT folder FROM trash").all(&self.db).await? {
-            let folder = row.text("folder")?;
+        for (folder,) in sql!("SELECT folder FROM trash").all::<(String,)>(&self.db).await? {
             self.store.delete_folder(&folder).await?;
             sql!("DELETE FROM trash WHERE folder = $1", folder).run(&self.db).await?;
         }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use shared::api::Id;
 
 use crate::app::App;
 use crate::catalogue::exports;
@@ -35,12 +36,12 @@ async fn round(app: &App, frames: &Frames) -> Result<()> {
 
     let mut tx = db.begin().await?;
     let abandoned = "SELECT id FROM submissions WHERE state IN ('receiving', 'refused', 'stalled') AND touched_ms < $1";
-    for row in sql!(abandoned, ago(limits::UNFINISHED_UPLOAD)).all(&mut tx).await? {
-        submissions::remove(&mut tx, &row.text("id")?).await?;
+    for (id,) in sql!(abandoned, ago(limits::UNFINISHED_UPLOAD)).all::<(Id,)>(&mut tx).await? {
+        submissions::remove(&mut tx, &id).await?;
     }
     let old = "SELECT id FROM exports WHERE ended_ms < $1";
-    for row in sql!(old, ago(limits::EXPORT)).all(&mut tx).await? {
-        exports::remove(&mut tx, &row.text("id")?).await?;
+    for (id,) in sql!(old, ago(limits::EXPORT)).all::<(Id,)>(&mut tx).await? {
+        exports::remove(&mut tx, &id).await?;
     }
     tx.commit().await?;
     app.empty_trash().await

@@ -1,11 +1,11 @@
 //! What the keys of a request come to.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use shared::api::{Grant, Id, Member, Right};
 
+use super::MemberRow;
 use super::keys::{Kind, hash};
-use super::members;
-use crate::db::{Db, now_ms, sql};
+use crate::db::{Db, Json, Word, now_ms, sql};
 use crate::refusal::unauthorised;
 
 /// Only keys that are valid now, in the order in which they were presented.
@@ -28,6 +28,16 @@ pub enum Power {
     Link(Grant),
 }
 
+#[derive(sqlx::FromRow)]
+struct KeyRow {
+    key_id: Id,
+    hash: String,
+    kind: Word<Kind>,
+    grant_json: Option<Json<Grant>>,
+    #[sqlx(flatten)]
+    member: MemberRow,
+}
+
 impl Caller {
     pub async fn holding(db: &Db, secrets: &[&str]) -> Result<Self> {
         if secrets.is_empty() {
@@ -40,16 +50,15 @@ impl Caller {
             WHERE hash IN ({}) AND (expires_ms IS NULL OR expires_ms > $1)",
             query.place_all(&hashes)
         );
-        let rows = query.reading(text).all(db).await?;
+        let rows: Vec<KeyRow> = query.reading(text).all(db).await?;
         let mut keys = Vec::new();
         for (secret, hash) in secrets.iter().zip(hashes) {
-            let Some(row) = rows.iter().find(|row| row.0["hash"] == hash) else { continue };
-            let kind = row.get("kind")?;
-            let power = match kind {
-                Kind::Link => Power::Link(row.json("grant_json")?),
-                _ => Power::Member(members::from_row(row)?),
+            let Some(row) = rows.iter().find(|row| row.hash == hash) else { continue };
+            let power = match row.kind.0 {
+                Kind::Link => Power::Link(row.grant_json.as_ref().context("a link has no grant")?.0.clone()),
+                _ => Power::Member((&row.member).into()),
             };
-            keys.push(Key { id: row.text("key_id")?, secret: (*secret).into(), kind, power });
+            keys.push(Key { id: row.key_id.clone(), secret: (*secret).into(), kind: row.kind.0, power });
         }
         Ok(Self { keys })
     }

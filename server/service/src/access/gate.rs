@@ -1,7 +1,7 @@
 //! Who gets through to a route. Every route names its gate, and no handler runs before it is passed.
 
 use anyhow::{Result, ensure};
-use shared::api::{Grant, Right};
+use shared::api::{Grant, Id, Right};
 
 use super::Caller;
 use super::keys::Kind;
@@ -40,9 +40,8 @@ impl Gate {
             Self::Viewer => holds(|grant| matches!(grant, Grant::Episode { .. } | Grant::Collection { .. })),
             Self::Sender => caller.upload_links().next().is_some(),
             Self::Episode(needed) => {
-                let episode = sql!("SELECT collection_id FROM episodes WHERE id = $1", id).first(db).await?;
-                let collection = episode.map(|row| row.text("collection_id")).transpose()?;
-                let right = collection.and_then(|collection| caller.right_to(id, &collection));
+                let episode = sql!("SELECT collection_id FROM episodes WHERE id = $1", id).first::<(Id,)>(db).await?;
+                let right = episode.and_then(|(collection,)| caller.right_to(id, &collection));
                 right.ok_or_else(|| missing("episode"))? >= needed
             }
         };

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use shared::api::{CreatedLink, Grant, KEY_FRAGMENT, Link, LinkQuery, NewLink, pages};
+use shared::api::{CreatedLink, Grant, Id, KEY_FRAGMENT, Link, LinkQuery, NewLink, pages};
 
 use super::keys::{Kind, NewKey, named_by};
 use super::{Gate, OWNER};
-use crate::db::{Db, Row, now_ms, sql};
+use crate::db::{Db, Json, now_ms, sql};
 use crate::http::Call;
 use crate::refusal::missing;
 use crate::settings::limits;
@@ -18,21 +18,25 @@ const SELECT: &str = "SELECT k.*, COALESCE(e.name, c.name, i.name, '') AS subjec
     LEFT JOIN episodes e ON e.id = k.episode_id LEFT JOIN collections c ON c.id = k.collection_id
     LEFT JOIN rigs r ON r.id = k.rig_id LEFT JOIN members i ON i.id = k.invitee_id WHERE k.kind = 'link'";
 
-fn from_row(row: &Row) -> Result<Link> {
-    Ok(Link {
-        id: row.text("id")?,
-        grant: row.json("grant_json")?,
-        subject: row.text("subject")?,
-        rig: row.get("rig")?,
-        label: row.text("label")?,
-        created_by: row.text("created_by")?,
-        created_ms: row.get("created_ms")?,
-        expires_ms: row.get("expires_ms")?,
-    })
+#[derive(sqlx::FromRow)]
+struct LinkRow {
+    id: Id,
+    grant_json: Json<Grant>,
+    subject: String,
+    rig: Option<String>,
+    label: String,
+    created_by: String,
+    created_ms: i64,
+    expires_ms: Option<i64>,
+}
+
+fn describe(row: LinkRow) -> Link {
+    let LinkRow { id, grant_json: Json(grant), subject, rig, label, created_by, created_ms, expires_ms } = row;
+    Link { id, grant, subject, rig, label, created_by, created_ms, expires_ms }
 }
 
 pub async fn by_id(db: &Db, id: &str) -> Result<Link> {
-    from_row(&sql!(format!("{SELECT} AND k.id = $1"), id).first(db).await?.ok_or_else(|| missing("link"))?)
+    sql!(format!("{SELECT} AND k.id = $1"), id).first(db).await?.map(describe).ok_or_else(|| missing("link"))
 }
 
 pub async fn list(call: Call, query: LinkQuery) -> Result<Vec<Link>> {
@@ -40,15 +44,19 @@ pub async fn list(call: Call, query: LinkQuery) -> Result<Vec<Link>> {
         "{SELECT} AND (k.expires_ms IS NULL OR k.expires_ms > $1)
         AND ($2 = '' OR k.episode_id = $2 OR k.collection_id = $2) ORDER BY k.created_ms DESC"
     );
-    sql!(live, now_ms(), query.subject.unwrap_or_default()).all(call.db()).await?.iter().map(from_row).collect()
+    Ok(sql!(live, now_ms(), query.subject.unwrap_or_default())
+        .all(call.db())
+        .await?
+        .into_iter()
+        .map(describe)
+        .collect())
 }
 
 pub async fn create(call: Call, new: NewLink) -> Result<CreatedLink> {
     admit_to(&call, &new.grant).await?;
     for (id, what) in named_by(&new.grant).into_iter().zip(["episode", "collection", "rig", "member"]) {
         if let Some(id) = id {
-            let found = sql!(format!("SELECT id FROM {what}s WHERE id = $1"), id).first(call.db()).await?;
-            ensure!(found.is_some(), missing(what));
+            ensure!(sql!(format!("SELECT id FROM {what}s WHERE id = $1"), id).any(call.db()).await?, missing(what));
         }
     }
     let usual_lifetime = matches!(new.grant, Grant::Invitation { .. }).then_some(limits::INVITATION);

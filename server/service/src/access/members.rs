@@ -3,28 +3,21 @@
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use shared::api::{CreatedToken, Member, NewToken, Token};
+use shared::api::{CreatedToken, Id, Member, NewToken, Token};
 
-use super::OWNER;
 use super::keys::{Kind, NewKey};
-use crate::db::{Db, Row, Tx, now_ms, sql};
+use super::{MemberRow, OWNER};
+use crate::db::{Db, Tx, now_ms, sql};
 use crate::http::Call;
 use crate::refusal::{conflict, missing};
 use crate::text;
 
-pub fn from_row(row: &Row) -> Result<Member> {
-    let id = row.text("id")?;
-    let (name, created_ms) = (row.text("name")?, row.get("created_ms")?);
-    Ok(Member { owner: id == OWNER, id, name, has_password: row.has("password_hash"), created_ms })
-}
-
 /// Adds or changes a member. A new password ends every session of theirs but `kept_session`.
 pub async fn save(tx: &mut Tx, id: &str, name: &str, password_hash: Option<String>, kept_session: &str) -> Result<()> {
     let folded = name.to_lowercase();
-    let namesake =
-        sql!("SELECT id FROM members WHERE folded_name = $1 AND id <> $2", &folded, id).first(&mut *tx).await?;
+    let taken = sql!("SELECT id FROM members WHERE folded_name = $1 AND id <> $2", &folded, id).any(&mut *tx).await?;
     let advice = "Add your surname, or choose another name.";
-    ensure!(namesake.is_none(), conflict("name-taken", format!("There is a member called {name} already."), advice));
+    ensure!(!taken, conflict("name-taken", format!("There is a member called {name} already."), advice));
     if password_hash.is_some() {
         let end = "DELETE FROM access_keys WHERE member_id = $1 AND id <> $2 AND kind IN ('link_session', 'password_session')";
         sql!(end, id, kept_session).run(&mut *tx).await?;
@@ -35,25 +28,25 @@ pub async fn save(tx: &mut Tx, id: &str, name: &str, password_hash: Option<Strin
 }
 
 pub async fn list(call: Call, (): ()) -> Result<Vec<Member>> {
-    sql!("SELECT * FROM members ORDER BY created_ms").all(call.db()).await?.iter().map(from_row).collect()
+    let rows: Vec<MemberRow> = sql!("SELECT * FROM members ORDER BY created_ms").all(call.db()).await?;
+    Ok(rows.iter().map(Member::from).collect())
 }
 
 /// Their sessions, tokens and links go with them.
 pub async fn remove(call: Call, (): ()) -> Result<()> {
     ensure!(call.id() != OWNER, conflict("owner", "The owner cannot be removed.", "Remove other members only."));
     let removed = sql!("DELETE FROM members WHERE id = $1 RETURNING id", call.id()).first(call.db()).await?;
-    removed.map(drop).ok_or_else(|| missing("member"))
+    removed.ok_or_else(|| missing("member"))
 }
 
-fn token(row: &Row) -> Result<Token> {
-    let (created_ms, expires_ms) = (row.get("created_ms")?, row.get("expires_ms")?);
-    Ok(Token { id: row.text("id")?, label: row.text("label")?, created_ms, expires_ms })
+fn token((id, label, created_ms, expires_ms): (Id, String, i64, Option<i64>)) -> Token {
+    Token { id, label, created_ms, expires_ms }
 }
 
 pub async fn tokens(call: Call, (): ()) -> Result<Vec<Token>> {
-    let own = "SELECT * FROM access_keys WHERE kind = 'token' AND member_id = $1
+    let own = "SELECT id, label, created_ms, expires_ms FROM access_keys WHERE kind = 'token' AND member_id = $1
         AND (expires_ms IS NULL OR expires_ms > $2) ORDER BY created_ms DESC";
-    sql!(own, &call.caller.member()?.id, now_ms()).all(call.db()).await?.iter().map(token).collect()
+    Ok(sql!(own, &call.caller.member()?.id, now_ms()).all(call.db()).await?.into_iter().map(token).collect())
 }
 
 pub async fn create_token(call: Call, new: NewToken) -> Result<CreatedToken> {
@@ -63,12 +56,12 @@ pub async fn create_token(call: Call, new: NewToken) -> Result<CreatedToken> {
 pub async fn make_token(db: &Db, member_id: &str, new: &NewToken) -> Result<CreatedToken> {
     let (label, lifetime) = (text::name(&new.label, "label")?, new.lifetime_s.map(|s| Duration::from_secs(s.into())));
     let made = NewKey { label: &label, ..NewKey::of(Kind::Token, member_id, lifetime) }.make(db).await?;
-    let row = sql!("SELECT * FROM access_keys WHERE id = $1", made.id).one(db).await?;
-    Ok(CreatedToken { token: token(&row)?, key: made.secret })
+    let row = sql!("SELECT id, label, created_ms, expires_ms FROM access_keys WHERE id = $1", made.id).one(db).await?;
+    Ok(CreatedToken { token: token(row), key: made.secret })
 }
 
 pub async fn revoke_token(call: Call, (): ()) -> Result<()> {
     let revoke = "DELETE FROM access_keys WHERE id = $1 AND kind = 'token' AND member_id = $2 RETURNING id";
     let revoked = sql!(revoke, call.id(), &call.caller.member()?.id).first(call.db()).await?;
-    revoked.map(drop).ok_or_else(|| missing("token"))
+    revoked.ok_or_else(|| missing("token"))
 }

@@ -4,11 +4,11 @@ use anyhow::{Result, anyhow, ensure};
 use argon2::password_hash::phc::PasswordHash;
 use argon2::{Argon2, PasswordHasher, PasswordVerifier};
 use axum::http::StatusCode;
-use shared::api::SHORTEST_PASSWORD;
+use shared::api::{Id, SHORTEST_PASSWORD};
 use tokio::sync::Semaphore;
 
-use super::keys;
-use crate::db::{Row, milliseconds, now_ms, sql};
+use super::{MemberRow, keys};
+use crate::db::{milliseconds, now_ms, sql};
 use crate::http::Call;
 use crate::refusal::{invalid, refuse};
 use crate::settings::limits;
@@ -23,15 +23,15 @@ pub async fn hash_new(password: &str) -> Result<String> {
     in_turn(move || Ok(Argon2::default().hash_password(password.as_bytes())?.to_string())).await
 }
 
-/// The row of the member who has this name and password.
-pub async fn verify(call: &Call, name: &str, password: &str) -> Result<Row> {
+/// The member who has this name and password.
+pub async fn verify(call: &Call, name: &str, password: &str) -> Result<Id> {
     let name = name.to_lowercase();
     // Hashed, since people type their password into the wrong box.
     let (by_name, by_address, at_ms) = (keys::hash(&name), call.client_address(), now_ms());
     count_attempt(call, &by_address, at_ms, limits::WRONG_PASSWORDS_FROM_AN_ADDRESS).await?;
     count_attempt(call, &by_name, at_ms, limits::WRONG_PASSWORDS_FOR_A_NAME).await?;
-    let member = sql!("SELECT * FROM members WHERE folded_name = $1", name).first(call.db()).await?;
-    let stored = member.as_ref().and_then(|row| row.text("password_hash").ok());
+    let member: Option<MemberRow> = sql!("SELECT * FROM members WHERE folded_name = $1", name).first(call.db()).await?;
+    let stored = member.as_ref().and_then(|row| row.password_hash.clone());
     let password = password.to_owned();
     let right = in_turn(move || match stored {
         Some(stored) => {
@@ -46,18 +46,18 @@ pub async fn verify(call: &Call, name: &str, password: &str) -> Result<Row> {
     };
     let pardon = "DELETE FROM sign_in_attempts WHERE counted_against = $1 OR (counted_against = $2 AND at_ms = $3)";
     sql!(pardon, by_name, by_address, at_ms).run(call.db()).await?;
-    Ok(member)
+    Ok(member.id)
 }
 
 /// An attempt counts before it is judged, so that many at once gain nothing.
-async fn count_attempt(call: &Call, against: &str, at_ms: i64, most: i64) -> Result<()> {
+async fn count_attempt(call: &Call, against: &str, at_ms: i64, max_attempts: i64) -> Result<()> {
     let count = "INSERT INTO sign_in_attempts (counted_against, at_ms) SELECT $1, $2
         WHERE (SELECT COUNT(*) FROM sign_in_attempts WHERE counted_against = $1 AND at_ms > $3) < $4 RETURNING at_ms";
     let since_ms = at_ms - milliseconds(limits::SIGN_IN_WINDOW);
-    let counted = sql!(count, against, at_ms, since_ms, most).first(call.db()).await?;
+    let counted = sql!(count, against, at_ms, since_ms, max_attempts).any(call.db()).await?;
     let advice = format!("Wait {} minutes, then try again.", limits::SIGN_IN_WINDOW.as_secs() / 60);
     let message = "There have been too many wrong passwords.";
-    ensure!(counted.is_some(), refuse(StatusCode::TOO_MANY_REQUESTS, "too-many-attempts", message, &advice));
+    ensure!(counted, refuse(StatusCode::TOO_MANY_REQUESTS, "too-many-attempts", message, &advice));
     Ok(())
 }
 

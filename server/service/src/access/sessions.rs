@@ -41,8 +41,8 @@ pub async fn present_key(call: Call, presented: PresentedKey) -> Result<Response
 }
 
 pub async fn sign_in(call: Call, given: NameAndPassword) -> Result<Response> {
-    let member = passwords::verify(&call, &text::line(&given.name, "name")?, &given.password).await?;
-    start(&call, Kind::PasswordSession, &member.text("id")?).await
+    let id = passwords::verify(&call, &text::line(&given.name, "name")?, &given.password).await?;
+    start(&call, Kind::PasswordSession, &id).await
 }
 
 pub async fn sign_out(call: Call, (): ()) -> Result<Response> {
@@ -61,8 +61,8 @@ pub async fn join(call: Call, given: NameAndPassword) -> Result<Response> {
     let (name, password_hash) = (text::name(&given.name, "name")?, passwords::hash_new(&given.password).await?);
     let id = existing.clone().unwrap_or_else(new_id);
     let mut tx = call.db().begin().await?;
-    let spent = sql!("DELETE FROM access_keys WHERE id = $1 RETURNING id", invitation_id).first(&mut tx).await?;
-    ensure!(spent.is_some(), unauthorised());
+    let spent = sql!("DELETE FROM access_keys WHERE id = $1 RETURNING id", invitation_id).any(&mut tx).await?;
+    ensure!(spent, unauthorised());
     members::save(&mut tx, &id, &name, Some(password_hash), "").await?;
     tx.commit().await?;
     start(&call, Kind::PasswordSession, &id).await

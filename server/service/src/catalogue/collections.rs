@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use shared::api::{Collection, Id, Naming};
 
-use crate::db::{Db, Row, new_id, now_ms, sql};
+use crate::db::{Db, new_id, now_ms, sql};
 use crate::http::Call;
 use crate::intake::submissions;
 use crate::refusal::{conflict, missing};
@@ -14,27 +14,20 @@ const FIRST: (&str, &str) = ("recordings", "Recordings");
 
 pub async fn list(call: Call, (): ()) -> Result<Vec<Collection>> {
     default(call.db()).await?;
-    let all = "SELECT c.id, c.name, episodes, approved, duration_s FROM collections c LEFT JOIN (
+    let all = "SELECT c.id, c.name, COALESCE(episodes, 0), COALESCE(approved, 0), COALESCE(duration_s, 0.0)
+        FROM collections c LEFT JOIN (
             SELECT collection_id, COUNT(*) AS episodes, COUNT(*) FILTER (WHERE decision = 'approved') AS approved,
             SUM(duration_s) AS duration_s FROM episodes GROUP BY collection_id
         ) AS totals ON collection_id = c.id ORDER BY c.created_ms";
-    sql!(all).all(call.db()).await?.iter().map(from_row).collect()
-}
-
-fn from_row(row: &Row) -> Result<Collection> {
-    Ok(Collection {
-        id: row.text("id")?,
-        name: row.text("name")?,
-        episodes: row.get::<Option<_>>("episodes")?.unwrap_or(0),
-        approved: row.get::<Option<_>>("approved")?.unwrap_or(0),
-        duration_s: row.get::<Option<_>>("duration_s")?.unwrap_or(0.0),
-    })
+    let collection =
+        |(id, name, episodes, approved, duration_s)| Collection { id, name, episodes, approved, duration_s };
+    Ok(sql!(all).all(call.db()).await?.into_iter().map(collection).collect())
 }
 
 /// The oldest.
 pub async fn default(db: &Db) -> Result<Id> {
     match sql!("SELECT id FROM collections ORDER BY created_ms LIMIT 1").first(db).await? {
-        Some(oldest) => oldest.text("id"),
+        Some((oldest,)) => Ok(oldest),
         None => Ok(add(db, FIRST.0, FIRST.1).await?.id),
     }
 }
@@ -43,15 +36,15 @@ pub async fn default(db: &Db) -> Result<Id> {
 pub async fn named(db: &Db, name: &str) -> Result<Id> {
     let name = text::name(name, "name")?;
     match sql!("SELECT id FROM collections WHERE name = $1", &name).first(db).await? {
-        Some(found) => found.text("id"),
+        Some((found,)) => Ok(found),
         None => Ok(add(db, &new_id(), &name).await?.id),
     }
 }
 
 async fn add(db: &Db, id: &str, name: &str) -> Result<Collection> {
-    let insert = "INSERT INTO collections (id, name, created_ms) VALUES ($1, $2, $3)
-        ON CONFLICT (id) DO UPDATE SET id = $1 RETURNING *";
-    from_row(&sql!(insert, id, name, now_ms()).one(db).await?)
+    let insert = "INSERT INTO collections (id, name, created_ms) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
+    sql!(insert, id, name, now_ms()).run(db).await?;
+    Ok(Collection { id: id.into(), name: name.into(), episodes: 0, approved: 0, duration_s: 0.0 })
 }
 
 pub async fn create(call: Call, naming: Naming) -> Result<Collection> {
@@ -59,38 +52,31 @@ pub async fn create(call: Call, naming: Naming) -> Result<Collection> {
 }
 
 pub async fn rename(call: Call, naming: Naming) -> Result<()> {
-    let rename = sql!(
-        "UPDATE collections SET name = $2 WHERE id = $1 RETURNING id",
-        call.id(),
-        free_name(&call, &naming).await?
-    );
-    rename.first(call.db()).await?.map(drop).ok_or_else(|| missing("collection"))
+    let name = free_name(&call, &naming).await?;
+    let rename = sql!("UPDATE collections SET name = $2 WHERE id = $1 RETURNING id", call.id(), name);
+    rename.first(call.db()).await?.ok_or_else(|| missing("collection"))
 }
 
 async fn free_name(call: &Call, naming: &Naming) -> Result<String> {
     let name = text::name(&naming.name, "name")?;
-    let namesake =
-        sql!("SELECT id FROM collections WHERE name = $1 AND id <> $2", &name, call.id()).first(call.db()).await?;
+    let taken =
+        sql!("SELECT id FROM collections WHERE name = $1 AND id <> $2", &name, call.id()).any(call.db()).await?;
     let message = format!("There is a collection called {name} already.");
-    ensure!(namesake.is_none(), conflict("name-taken", message, "Choose another name."));
+    ensure!(!taken, conflict("name-taken", message, "Choose another name."));
     Ok(name)
 }
 
 /// Uploads to it that never became episodes go with it.
 pub async fn delete(call: Call, (): ()) -> Result<()> {
     let (id, mut tx) = (call.id(), call.db().begin().await?);
-    tx.lock("collections", id).await?.ok_or_else(|| missing("collection"))?;
+    tx.lock::<()>("collections", id).await?.ok_or_else(|| missing("collection"))?;
     let held = "SELECT id FROM episodes WHERE collection_id = $1
         UNION ALL SELECT id FROM submissions WHERE collection_id = $1 AND state = 'checking' LIMIT 1";
     let advice = "Move or delete its episodes first, and let uploads to it finish.";
-    ensure!(
-        sql!(held, id).first(&mut tx).await?.is_none(),
-        conflict("not-empty", "This collection is not empty.", advice)
-    );
-    for row in
-        sql!("SELECT id FROM submissions WHERE collection_id = $1 AND episode_id IS NULL", id).all(&mut tx).await?
-    {
-        submissions::remove(&mut tx, &row.text("id")?).await?;
+    ensure!(!sql!(held, id).any(&mut tx).await?, conflict("not-empty", "This collection is not empty.", advice));
+    let unaccepted = sql!("SELECT id FROM submissions WHERE collection_id = $1 AND episode_id IS NULL", id);
+    for (submission,) in unaccepted.all::<(Id,)>(&mut tx).await? {
+        submissions::remove(&mut tx, &submission).await?;
     }
     sql!("DELETE FROM collections WHERE id = $1", id).run(&mut tx).await?;
     tx.commit().await?;

@@ -1,17 +1,18 @@
 //! The life of an episode: added, given a result, processed again, deleted.
 
+use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
-use shared::api::{Episode, EpisodeState, Id, Job, Outcome, Right};
-use shared::episode::{FORMAT_VERSION, Manifest, Report, Verdict, files};
+use shared::api::{Clip, Decision, Episode, EpisodeState, Id, Job, Outcome, Right};
+use shared::episode::{FORMAT_VERSION, Manifest, Report, Review, Verdict, files};
 use shared::finding::Finding;
 
-use super::{exports, review};
+use super::exports;
 use crate::access::Caller;
 use crate::app::{App, discard};
-use crate::db::{Db, Row, Tx, now_ms, sql};
+use crate::db::{Db, Json, Tx, Word, now_ms, sql};
 use crate::http::Call;
 use crate::intake::submissions;
 use crate::jobs::{self, Kind, Queue};
@@ -21,67 +22,109 @@ use crate::store::keys;
 pub const SELECT: &str = "SELECT e.*, c.name AS collection_name, j.id AS job_id
     FROM episodes e JOIN collections c ON c.id = e.collection_id LEFT JOIN open_jobs j ON j.subject_id = e.id";
 
-/// Rows of [`SELECT`], as far as the caller may know them.
-pub async fn describe(db: &Db, caller: &Caller, rows: &[Row]) -> Result<Vec<Episode>> {
-    let queue = Queue::for_rows(db, rows).await?;
-    rows.iter().map(|row| from_row(row, queue.job_of(row), caller)).collect()
+#[derive(sqlx::FromRow)]
+pub struct EpisodeRow {
+    pub id: Id,
+    pub collection_id: Id,
+    pub name: String,
+    collector: String,
+    task: String,
+    tags: Json<Vec<String>>,
+    pub created_ms: i64,
+    duration_s: f64,
+    pub source_id: Option<Id>,
+    pub revision: Option<Id>,
+    frame_count: Option<i64>,
+    quality: Option<f64>,
+    advice: Option<String>,
+    failure: Option<Json<Finding>>,
+    trim_json: Json<Option<Range<usize>>>,
+    clips: Json<Vec<Clip>>,
+    decision: Word<Decision>,
+    reason: String,
+    reviewer: String,
 }
 
-fn from_row(row: &Row, job: Option<Job>, caller: &Caller) -> Result<Episode> {
-    let (id, collection) = (row.text("id")?, row.text("collection_id")?);
-    let right = caller.right_to(&id, &collection).ok_or_else(|| missing("episode"))?;
-    let private = |column| if right == Right::Edit { row.text(column) } else { Ok(String::new()) };
-    let (outcome, review) = (outcome(row)?, review::from_row(row)?);
-    let state = match job {
-        Some(Job::Waiting { .. }) => EpisodeState::Queued,
-        Some(Job::Running { .. }) => EpisodeState::Processing,
-        None if outcome.is_some() => EpisodeState::Ready,
-        None => EpisodeState::Failed,
+impl EpisodeRow {
+    pub fn frame_count(&self) -> Option<usize> {
+        self.frame_count?.try_into().ok()
+    }
+
+    pub fn review(self) -> Review {
+        let Self { name, task, decision, trim_json, clips, .. } = self;
+        Review { name, task, decision: decision.0, trim: trim_json.0, clips: clips.0 }
+    }
+
+    fn outcome(&self) -> Option<Outcome> {
+        let verdict = verdict(self.advice.clone());
+        Some(Outcome {
+            revision: self.revision.clone()?,
+            frame_count: self.frame_count()?,
+            quality: self.quality? as f32,
+            verdict,
+        })
+    }
+}
+
+pub fn verdict(advice: Option<String>) -> Verdict {
+    advice.map_or(Verdict::Keep, |reason| Verdict::RecordAgain { reason })
+}
+
+/// A row of [`SELECT`].
+#[derive(sqlx::FromRow)]
+pub struct Listed {
+    #[sqlx(flatten)]
+    pub episode: EpisodeRow,
+    collection_name: String,
+    job_id: Option<Id>,
+}
+
+/// As far as the caller may know them.
+pub async fn describe(db: &Db, caller: &Caller, rows: Vec<Listed>) -> Result<Vec<Episode>> {
+    let queue = Queue::read_if(db, rows.iter().any(|row| row.job_id.is_some())).await?;
+    let describe = |Listed { episode: row, collection_name, job_id }| {
+        let right = caller.right_to(&row.id, &row.collection_id).ok_or_else(|| missing("episode"))?;
+        let may_edit = right == Right::Edit;
+        let job = job_id.map(|id| queue.job(&id));
+        let outcome = row.outcome();
+        let state = match job {
+            Some(Job::Waiting { .. }) => EpisodeState::Queued,
+            Some(Job::Running { .. }) => EpisodeState::Processing,
+            None if outcome.is_some() => EpisodeState::Ready,
+            None => EpisodeState::Failed,
+        };
+        Ok(Episode {
+            id: row.id,
+            name: row.name,
+            collection: row.collection_id,
+            collection_name,
+            collector: if may_edit { row.collector } else { String::new() },
+            task: row.task,
+            tags: if may_edit { row.tags.0 } else { Vec::new() },
+            created_ms: row.created_ms,
+            duration_s: row.duration_s,
+            state,
+            outcome,
+            job,
+            failure: row.failure.filter(|_| may_edit).map(|failure| failure.0),
+            trim: row.trim_json.0,
+            clips: row.clips.0,
+            decision: row.decision.0,
+            reason: row.reason,
+            reviewer: if may_edit { row.reviewer } else { String::new() },
+            right,
+        })
     };
-    Ok(Episode {
-        id,
-        name: review.name,
-        collection,
-        collection_name: row.text("collection_name")?,
-        collector: private("collector")?,
-        task: review.task,
-        tags: if right == Right::Edit { row.json("tags")? } else { Vec::new() },
-        created_ms: row.get("created_ms")?,
-        duration_s: row.get("duration_s")?,
-        state,
-        outcome,
-        job,
-        failure: row.json::<Option<Finding>>("failure")?.filter(|_| right == Right::Edit),
-        trim: review.trim,
-        clips: review.clips,
-        decision: review.decision,
-        reason: row.text("reason")?,
-        reviewer: private("reviewer")?,
-        right,
-    })
+    rows.into_iter().map(describe).collect()
 }
 
-fn outcome(row: &Row) -> Result<Option<Outcome>> {
-    let Some(revision) = row.get("revision")? else { return Ok(None) };
-    Ok(Some(Outcome {
-        revision,
-        frame_count: row.get("frame_count")?,
-        quality: row.get("quality")?,
-        verdict: verdict(row)?,
-    }))
-}
-
-pub fn verdict(row: &Row) -> Result<Verdict> {
-    Ok(row.get::<Option<String>>("advice")?.map_or(Verdict::Keep, |reason| Verdict::RecordAgain { reason }))
-}
-
-/// The episode `{id}`, as a row of [`SELECT`].
-pub async fn row(call: &Call) -> Result<Row> {
+/// The episode `{id}`.
+pub async fn row(call: &Call) -> Result<Listed> {
     sql!(format!("{SELECT} WHERE e.id = $1"), call.id()).first(call.db()).await?.ok_or_else(|| missing("episode"))
 }
 
 pub async fn current(call: &Call) -> Result<Episode> {
-    describe(call.db(), &call.caller, &[row(call).await?]).await?.pop().ok_or_else(|| missing("episode"))
+    describe(call.db(), &call.caller, vec![row(call).await?]).await?.pop().ok_or_else(|| missing("episode"))
 }
 
 pub async fn get(call: Call, (): ()) -> Result<Episode> {
@@ -103,8 +146,17 @@ impl NewEpisode<'_> {
             VALUES ($1, $2, $3, $4, $5, $6, $7)";
         let Self { id, collection_id, name, collector, task, duration_s } = self;
         sql!(insert, id, collection_id, name, collector, task, duration_s, now_ms()).run(&mut *tx).await?;
-        review::index_words(tx, id).await
+        index_words(tx, id).await
     }
+}
+
+/// Lower case is made here, since the two databases disagree on it outside ASCII.
+pub async fn index_words(tx: &mut Tx, id: &str) -> Result<()> {
+    let row: EpisodeRow = sql!("SELECT * FROM episodes WHERE id = $1", id).one(&mut *tx).await?;
+    let shown = [row.name, row.task].into_iter().chain(row.clips.0.into_iter().map(|clip| clip.label)).collect();
+    let private = [vec![row.collector], row.tags.0].concat();
+    let [shown, private] = [shown, private].map(|words: Vec<String>| words.join(" ").to_lowercase());
+    sql!("UPDATE episodes SET shown_words = $2, private_words = $3 WHERE id = $1", id, shown, private).run(tx).await
 }
 
 /// What the catalogue takes from an episode's folder.
@@ -126,8 +178,8 @@ impl Summary {
 
     /// Makes a revision, whose files are all in the store, the episode's result.
     pub async fn publish(&self, tx: &mut Tx, id: &str, revision: &str) -> Result<()> {
-        let episode = tx.lock("episodes", id).await?.ok_or_else(|| missing("episode"))?;
-        if let Some(source_id) = episode.get::<Option<Id>>("source_id")? {
+        let episode: EpisodeRow = tx.lock("episodes", id).await?.ok_or_else(|| missing("episode"))?;
+        if let Some(source_id) = episode.source_id {
             // The result holds the recording from now on.
             submissions::discard_files(tx, &source_id).await?;
         }
@@ -149,16 +201,16 @@ pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
 
 /// The folder of the store that holds the recording of an episode with a result.
 pub async fn source(app: &App, id: &str, revision: &str) -> Result<String> {
-    let folder = keys::revision(id, revision);
+    let folder = format!("{}/{}", keys::revision(id, revision), files::SOURCE);
     let advice = "It was imported without its source folder. Upload the recording.";
-    let has_source = app.store.folders(&folder).await?.iter().any(|name| name == files::SOURCE);
+    let has_source = app.store.has_folder(&folder).await?;
     ensure!(has_source, conflict("no-source", "This episode does not hold its recording.", advice));
-    Ok(format!("{folder}/{}", files::SOURCE))
+    Ok(folder)
 }
 
 /// Nothing changes if it has a job already.
 pub async fn process_again(call: Call, (): ()) -> Result<Episode> {
-    if let Some(revision) = row(&call).await?.get::<Option<Id>>("revision")? {
+    if let Some(revision) = row(&call).await?.episode.revision {
         source(call.app(), call.id(), &revision).await?;
     }
     let mut tx = call.db().begin().await?;
@@ -169,8 +221,8 @@ pub async fn process_again(call: Call, (): ()) -> Result<Episode> {
 
 pub async fn enqueue(tx: &mut Tx, id: &str) -> Result<()> {
     let clear = sql!("UPDATE episodes SET failure = NULL WHERE id = $1 RETURNING duration_s", id);
-    let episode = clear.first(&mut *tx).await?.ok_or_else(|| missing("episode"))?;
-    jobs::enqueue(tx, Kind::Process, id, episode.get("duration_s")?).await
+    let (duration_s,) = clear.first(&mut *tx).await?.ok_or_else(|| missing("episode"))?;
+    jobs::enqueue(tx, Kind::Process, id, duration_s).await
 }
 
 pub async fn cancel_job(call: Call, (): ()) -> Result<Episode> {
@@ -192,12 +244,13 @@ pub async fn delete(call: Call, (): ()) -> Result<()> {
     let (app, id) = (call.app(), call.id());
     let mut tx = app.db.begin().await?;
     jobs::cancel(&mut tx, id).await?;
-    tx.lock("episodes", id).await?.ok_or_else(|| missing("episode"))?;
-    for export in sql!("SELECT export_id FROM exported_episodes WHERE episode_id = $1", id).all(&mut tx).await? {
-        exports::remove(&mut tx, &export.text("export_id")?).await?;
+    tx.lock::<()>("episodes", id).await?.ok_or_else(|| missing("episode"))?;
+    let exports = sql!("SELECT export_id FROM exported_episodes WHERE episode_id = $1", id);
+    for (export,) in exports.all::<(Id,)>(&mut tx).await? {
+        exports::remove(&mut tx, &export).await?;
     }
-    for submission in sql!("SELECT id FROM submissions WHERE episode_id = $1", id).all(&mut tx).await? {
-        submissions::remove(&mut tx, &submission.text("id")?).await?;
+    for (submission,) in sql!("SELECT id FROM submissions WHERE episode_id = $1", id).all::<(Id,)>(&mut tx).await? {
+        submissions::remove(&mut tx, &submission).await?;
     }
     sql!("DELETE FROM episodes WHERE id = $1", id).run(&mut tx).await?;
     discard(&mut tx, keys::episode(id)).await?;

@@ -4,10 +4,11 @@ use anyhow::{Result, ensure};
 use axum::http::header::CONTENT_DISPOSITION;
 use axum::response::{IntoResponse, Response};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-use shared::api::{Export, ExportStatus, NewExport, Selection};
+use shared::api::{Export, ExportFormat, ExportStatus, Id, NewExport, Selection};
+use shared::finding::Finding;
 
 use crate::app::discard;
-use crate::db::{Row, Tx, new_id, now_ms, sql, word};
+use crate::db::{Json, Tx, Word, new_id, now_ms, sql, word};
 use crate::http::{Call, download};
 use crate::jobs::{self, Kind};
 use crate::refusal::{conflict, missing, too_large};
@@ -18,28 +19,42 @@ const SELECT: &str = "SELECT x.*, j.fraction,
     (SELECT COUNT(*) FROM exported_episodes WHERE export_id = x.id) AS episodes
     FROM exports x LEFT JOIN open_jobs j ON j.subject_id = x.id";
 
-fn from_row(row: &Row) -> Result<Export> {
-    let status = match (row.get("file_name")?, row.json("failure")?, row.get("fraction")?) {
-        (Some(file_name), ..) => ExportStatus::Ready { file_name, size: row.get("size")? },
-        (_, Some(finding), _) => ExportStatus::Failed(finding),
-        (.., Some(fraction)) => ExportStatus::Running { fraction },
-        _ => ExportStatus::Waiting,
-    };
-    let (id, format, name) = (row.text("id")?, row.get("format")?, row.text("name")?);
-    Ok(Export { id, format, name, episodes: row.get("episodes")?, created_ms: row.get("created_ms")?, status })
+#[derive(sqlx::FromRow)]
+struct ExportRow {
+    id: Id,
+    format: Word<ExportFormat>,
+    name: String,
+    revision: Option<Id>,
+    file_name: Option<String>,
+    size: Option<i64>,
+    failure: Option<Json<Finding>>,
+    created_ms: i64,
+    fraction: Option<f64>,
+    episodes: i64,
 }
 
-async fn row(call: &Call, id: &str) -> Result<Row> {
+fn describe(row: ExportRow) -> Result<Export> {
+    let status = match (row.file_name.zip(row.size), row.failure, row.fraction) {
+        (Some((file_name, size)), ..) => ExportStatus::Ready { file_name, size: size.try_into()? },
+        (_, Some(Json(finding)), _) => ExportStatus::Failed(finding),
+        (.., Some(fraction)) => ExportStatus::Running { fraction: fraction as f32 },
+        _ => ExportStatus::Waiting,
+    };
+    let episodes = row.episodes.try_into()?;
+    Ok(Export { id: row.id, format: row.format.0, name: row.name, episodes, created_ms: row.created_ms, status })
+}
+
+async fn row(call: &Call, id: &str) -> Result<ExportRow> {
     sql!(format!("{SELECT} WHERE x.id = $1"), id).first(call.db()).await?.ok_or_else(|| missing("export"))
 }
 
 pub async fn get(call: Call, (): ()) -> Result<Export> {
-    from_row(&row(&call, call.id()).await?)
+    describe(row(&call, call.id()).await?)
 }
 
 pub async fn list(call: Call, (): ()) -> Result<Vec<Export>> {
     let own = sql!(format!("{SELECT} WHERE x.member_id = $1 ORDER BY x.created_ms DESC"), &call.caller.member()?.id);
-    own.all(call.db()).await?.iter().map(from_row).collect()
+    own.all(call.db()).await?.into_iter().map(describe).collect()
 }
 
 pub async fn start(call: Call, new: NewExport) -> Result<Export> {
@@ -49,15 +64,15 @@ pub async fn start(call: Call, new: NewExport) -> Result<Export> {
     sql!(insert, &id, &call.caller.member()?.id, word(&new.format), name, now_ms()).run(&mut tx).await?;
     for episode in episodes {
         let include = "INSERT INTO exported_episodes (export_id, episode_id) VALUES ($1, $2)";
-        sql!(include, &id, episode.text("id")?).run(&mut tx).await?;
+        sql!(include, &id, episode).run(&mut tx).await?;
     }
     jobs::enqueue(&mut tx, Kind::Export, &id, 0.0).await?;
     tx.commit().await?;
-    from_row(&row(&call, &id).await?)
+    describe(row(&call, &id).await?)
 }
 
 /// The episodes that have something to export, and a name for them all.
-async fn select(tx: &mut Tx, selection: &Selection) -> Result<(String, Vec<Row>)> {
+async fn select(tx: &mut Tx, selection: &Selection) -> Result<(String, Vec<Id>)> {
     let message = format!("One export holds at most {} episodes.", limits::EXPORTED_EPISODES);
     let too_many = || too_large(&message, "Export them in parts.");
     let mut query = sql!("");
@@ -67,29 +82,27 @@ async fn select(tx: &mut Tx, selection: &Selection) -> Result<(String, Vec<Row>)
         Selection::ApprovedIn(id) => format!("e.collection_id = {} AND e.decision = 'approved'", query.place(id)),
     };
     let text = format!(
-        "SELECT e.id, e.name, c.name AS collection FROM episodes e JOIN collections c ON c.id = e.collection_id
+        "SELECT e.id, e.name, c.name FROM episodes e JOIN collections c ON c.id = e.collection_id
         WHERE e.revision IS NOT NULL AND {chosen}"
     );
-    let episodes = query.reading(text).all(tx).await?;
+    let episodes: Vec<(Id, String, String)> = query.reading(text).all(tx).await?;
     ensure!(episodes.len() <= limits::EXPORTED_EPISODES, too_many());
     let advice =
         "Exports leave out rejected episodes and those without a result; a collection gives its approved ones.";
     let name = match (selection, &episodes[..]) {
         (_, []) => return Err(conflict("nothing-to-export", "There is nothing to export.", advice)),
-        (Selection::ApprovedIn(_), [first, ..]) => first.text("collection")?,
-        (_, [only]) => only.text("name")?,
+        (Selection::ApprovedIn(_), [(.., collection), ..]) => collection.clone(),
+        (_, [(_, only, _)]) => only.clone(),
         (_, several) => format!("{} episodes", several.len()),
     };
-    Ok((name, episodes))
+    Ok((name, episodes.into_iter().map(|(id, ..)| id).collect()))
 }
 
 pub async fn download(call: Call, (): ()) -> Result<Response> {
     let export = row(&call, call.id()).await?;
-    ensure!(
-        export.has("revision"),
-        conflict("not-ready", "This export is not ready.", "Wait until its job has ended.")
-    );
-    let (key, name) = (keys::export_file(call.id(), &export.text("revision")?), export.text("file_name")?);
+    let not_ready = || conflict("not-ready", "This export is not ready.", "Wait until its job has ended.");
+    let (revision, name) = export.revision.zip(export.file_name).ok_or_else(not_ready)?;
+    let key = keys::export_file(call.id(), &revision);
     // The plain name is for clients that know no other, such as curl.
     let plain = name.replace(|character: char| !character.is_ascii(), "_");
     let saved_as =

@@ -6,6 +6,7 @@ use axum::http::header::CACHE_CONTROL;
 use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
 use futures::TryStreamExt;
+use shared::api::Id;
 use shared::episode::{Manifest, files};
 
 use crate::db::sql;
@@ -45,12 +46,13 @@ impl Revision {
     pub async fn asked_for(call: &Call) -> Result<Self> {
         let asked: String = call.parameter("revision")?;
         let find = "SELECT revision, frame_count, run FROM episodes e LEFT JOIN open_jobs ON subject_id = e.id WHERE e.id = $1";
-        let row = sql!(find, call.id()).first(call.db()).await?.ok_or_else(|| missing("episode"))?;
+        let (revision, frame_count, run): (Option<Id>, Option<i64>, Option<Id>) =
+            sql!(find, call.id()).first(call.db()).await?.ok_or_else(|| missing("episode"))?;
         let caching = if asked == LATEST { download::DO_NOT_KEEP } else { download::KEEP };
-        if let Some(name) = row.get::<Option<String>>("revision")?.filter(|name| asked == LATEST || *name == asked) {
-            return Ok(Self { name, frame_count: row.get("frame_count")?, caching });
+        if let Some(name) = revision.filter(|name| asked == LATEST || *name == asked) {
+            return Ok(Self { name, frame_count: frame_count.map(usize::try_from).transpose()?, caching });
         }
-        ensure!(row.get::<Option<String>>("run")?.is_some_and(|run| keys::preview(&run) == asked), missing("revision"));
+        ensure!(run.is_some_and(|run| keys::preview(&run) == asked), missing("revision"));
         Ok(Self { name: asked, frame_count: None, caching })
     }
 }

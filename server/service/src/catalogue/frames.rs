@@ -66,9 +66,8 @@ impl Frames {
     pub async fn forget_stale(&self, db: &Db) -> Result<()> {
         let held: Vec<_> = locked(&self.0).iter().map(|(key, (_, used))| (key.clone(), *used)).collect();
         for (key, used) in held {
-            let live =
-                sql!("SELECT id FROM episodes WHERE id = $1 AND revision = $2", &key.0, &key.1).first(db).await?;
-            if live.is_none() || used.elapsed() > KEPT_UNUSED {
+            let live = sql!("SELECT id FROM episodes WHERE id = $1 AND revision = $2", &key.0, &key.1).any(db).await?;
+            if !live || used.elapsed() > KEPT_UNUSED {
                 let _forgotten = locked(&self.0).remove(&key);
             }
         }

@@ -4,19 +4,13 @@ use std::ops::Range;
 
 use anyhow::{Result, ensure};
 use shared::api::{Clip, Decision, Episode, EpisodeChange};
-use shared::episode::Review;
 
-use super::episodes;
-use crate::db::{Parameter, Row, Tx, json, sql, word};
+use super::episodes::{self, EpisodeRow, index_words};
+use crate::db::{Parameter, Tx, json, sql, word};
 use crate::http::Call;
 use crate::refusal::{conflict, invalid, missing};
 use crate::settings::limits;
 use crate::text;
-
-pub fn from_row(row: &Row) -> Result<Review> {
-    let (name, task, decision) = (row.text("name")?, row.text("task")?, row.get("decision")?);
-    Ok(Review { name, task, decision, trim: row.json("trim_json")?, clips: row.json("clips")? })
-}
 
 pub async fn change(call: Call, change: EpisodeChange) -> Result<Episode> {
     let mut tx = call.db().begin().await?;
@@ -27,10 +21,10 @@ pub async fn change(call: Call, change: EpisodeChange) -> Result<Episode> {
 
 pub async fn apply(tx: &mut Tx, id: &str, change: EpisodeChange, reviewer: &str) -> Result<()> {
     if let Some(collection) = &change.collection {
-        tx.lock("collections", collection).await?.ok_or_else(|| missing("collection"))?;
+        tx.lock::<()>("collections", collection).await?.ok_or_else(|| missing("collection"))?;
     }
-    let episode = tx.lock("episodes", id).await?.ok_or_else(|| missing("episode"))?;
-    for (column, value) in columns(change, episode.get("frame_count")?, reviewer)? {
+    let episode: EpisodeRow = tx.lock("episodes", id).await?.ok_or_else(|| missing("episode"))?;
+    for (column, value) in columns(change, episode.frame_count(), reviewer)? {
         sql!(format!("UPDATE episodes SET {column} = $2 WHERE id = $1"), id, value).run(&mut *tx).await?;
     }
     index_words(tx, id).await
@@ -102,15 +96,4 @@ pub fn ensure_within(frames: &Range<usize>, frame_count: Option<usize>) -> Resul
     let within = !frames.is_empty() && frames.end <= frame_count.unwrap_or(u32::MAX as usize);
     ensure!(within, invalid(message, "A range starts at frame 0 or later, and ends just after its last frame."));
     Ok(())
-}
-
-/// Lower case is made here, since the two databases disagree on it outside ASCII.
-pub async fn index_words(tx: &mut Tx, id: &str) -> Result<()> {
-    let row = sql!("SELECT * FROM episodes WHERE id = $1", id).one(&mut *tx).await?;
-    let review = from_row(&row)?;
-    let shown: Vec<String> =
-        [review.name, review.task].into_iter().chain(review.clips.into_iter().map(|clip| clip.label)).collect();
-    let private = [vec![row.text("collector")?], row.json("tags")?].concat();
-    let [shown, private] = [shown, private].map(|words| words.join(" ").to_lowercase());
-    sql!("UPDATE episodes SET shown_words = $2, private_words = $3 WHERE id = $1", id, shown, private).run(tx).await
 }

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
-use shared::api::{NewRig, StoredRig};
+use shared::api::{Id, NewRig, StoredRig};
+use shared::check::Check;
 
 use crate::child::{INPUT, arguments};
-use crate::db::{Row, json, new_id, now_ms, sql};
+use crate::db::{Json, json, new_id, now_ms, sql};
 use crate::http::Call;
 use crate::refusal::{conflict, missing};
 use crate::text;
@@ -29,13 +30,10 @@ impl Calibration {
     }
 }
 
-fn from_row(row: &Row) -> Result<StoredRig> {
-    let (check, created_ms) = (row.json("check_json")?, row.get("created_ms")?);
-    Ok(StoredRig { id: row.text("id")?, name: row.text("name")?, check, created_ms })
-}
-
 pub async fn list(call: Call, (): ()) -> Result<Vec<StoredRig>> {
-    sql!("SELECT * FROM rigs ORDER BY created_ms").all(call.db()).await?.iter().map(from_row).collect()
+    let rows: Vec<(Id, String, Json<Check>, i64)> =
+        sql!("SELECT id, name, check_json, created_ms FROM rigs ORDER BY created_ms").all(call.db()).await?;
+    Ok(rows.into_iter().map(|(id, name, Json(check), created_ms)| StoredRig { id, name, check, created_ms }).collect())
 }
 
 pub async fn store(call: Call, new: NewRig) -> Result<StoredRig> {
@@ -47,15 +45,16 @@ pub async fn store(call: Call, new: NewRig) -> Result<StoredRig> {
     if let Some(refusal) = check.refusal() {
         bail!(refusal.clone());
     }
-    let insert =
-        "INSERT INTO rigs (id, name, calibration, check_json, created_ms) VALUES ($1, $2, $3, $4, $5) RETURNING *";
-    from_row(&sql!(insert, new_id(), name, json(&calibration), json(&check), now_ms()).one(call.db()).await?)
+    let rig = StoredRig { id: new_id(), name, check, created_ms: now_ms() };
+    let insert = "INSERT INTO rigs (id, name, calibration, check_json, created_ms) VALUES ($1, $2, $3, $4, $5)";
+    sql!(insert, &rig.id, &rig.name, json(&calibration), json(&rig.check), rig.created_ms).run(call.db()).await?;
+    Ok(rig)
 }
 
 pub async fn delete(call: Call, (): ()) -> Result<()> {
     let links = "SELECT id FROM access_keys WHERE rig_id = $1 AND (expires_ms IS NULL OR expires_ms > $2)";
-    let unused = sql!(links, call.id(), now_ms()).first(call.db()).await?.is_none();
-    ensure!(unused, conflict("rig-in-use", "An upload link names this rig.", "Revoke that link first."));
+    let in_use = sql!(links, call.id(), now_ms()).any(call.db()).await?;
+    ensure!(!in_use, conflict("rig-in-use", "An upload link names this rig.", "Revoke that link first."));
     let deleted = sql!("DELETE FROM rigs WHERE id = $1 RETURNING id", call.id()).first(call.db()).await?;
-    deleted.map(drop).ok_or_else(|| missing("rig"))
+    deleted.ok_or_else(|| missing("rig"))
 }

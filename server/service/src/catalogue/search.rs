@@ -16,7 +16,7 @@ const MOST_WORDS: usize = 20;
 pub async fn list(call: Call, wanted: EpisodeQuery) -> Result<EpisodePage> {
     let mut query = sql!("");
     let filter = conditions(&mut query, &wanted, &call.caller)?.join(" AND ");
-    let count = query.clone().reading(format!("SELECT COUNT(*) AS total FROM episodes e WHERE {filter}"));
+    let count = query.clone().reading(format!("SELECT COUNT(*) FROM episodes e WHERE {filter}"));
     let order = match wanted.order.unwrap_or_default() {
         Order::Newest => "e.created_ms DESC, e.id DESC",
         Order::Oldest => "e.created_ms, e.id",
@@ -31,8 +31,8 @@ pub async fn list(call: Call, wanted: EpisodeQuery) -> Result<EpisodePage> {
     // Sorting only the ids, and joining only the page, is several times quicker.
     let page = format!("SELECT e.id FROM episodes e WHERE {filter} ORDER BY {order} LIMIT {limit} OFFSET {offset}");
     let rows = query.reading(format!("{SELECT} WHERE e.id IN ({page}) ORDER BY {order}")).all(call.db()).await?;
-    let total = count.one(call.db()).await?.get("total")?;
-    Ok(EpisodePage { episodes: episodes::describe(call.db(), &call.caller, &rows).await?, total })
+    let (total,) = count.one(call.db()).await?;
+    Ok(EpisodePage { episodes: episodes::describe(call.db(), &call.caller, rows).await?, total })
 }
 
 fn conditions(query: &mut Query, wanted: &EpisodeQuery, caller: &Caller) -> Result<Vec<String>> {
@@ -88,10 +88,9 @@ fn contains(query: &mut Query, text: &str) -> String {
 
 /// The next in order of arrival, and round to the first after the last.
 pub async fn next_unreviewed(call: Call, (): ()) -> Result<Option<Id>> {
-    let this = episodes::row(&call).await?;
+    let this = episodes::row(&call).await?.episode;
     let next = "SELECT id FROM episodes WHERE decision = 'unreviewed' AND revision IS NOT NULL AND id <> $1
         ORDER BY collection_id <> $2, (created_ms, id) < ($3, $1), created_ms, id LIMIT 1";
-    let next =
-        sql!(next, call.id(), this.text("collection_id")?, this.get::<i64>("created_ms")?).first(call.db()).await?;
-    next.map(|row| row.text("id")).transpose()
+    let next = sql!(next, call.id(), this.collection_id, this.created_ms).first(call.db()).await?;
+    Ok(next.map(|(id,)| id))
 }

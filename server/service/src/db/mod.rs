@@ -1,13 +1,15 @@
 //! The catalogue's database: SQLite or PostgreSQL under one set of SQL.
 
 mod query;
+mod row;
 
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 pub(crate) use query::sql;
-pub use query::{Parameter, Query, Row, Target, json, word};
+pub use query::{Parameter, Query, Target};
+pub use row::{Json, Row, Word, json, word};
 use sqlx::migrate::{Migration, MigrationType, Migrator};
 use sqlx::postgres::PgPoolOptions;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
@@ -107,7 +109,7 @@ impl Db {
 
 impl Tx {
     /// A row, if it exists, which no other transaction can now change until this one ends.
-    pub async fn lock(&mut self, table: &'static str, id: &str) -> Result<Option<Row>> {
+    pub async fn lock<T: Row>(&mut self, table: &'static str, id: &str) -> Result<Option<T>> {
         sql!(format!("UPDATE {table} SET created_ms = created_ms WHERE id = $1 RETURNING *"), id).first(self).await
     }
 

@@ -1,12 +1,9 @@
 //! One statement, for either database.
 
 use anyhow::{Context, Result};
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
-use sqlx::{AssertSqlSafe, Column, Row as _, TypeInfo, ValueRef};
+use sqlx::AssertSqlSafe;
 
-use super::{Db, Tx};
+use super::{Db, Row, Tx};
 
 /// PostgreSQL wants to know the type even of a NULL.
 #[derive(Clone)]
@@ -40,16 +37,6 @@ parameters! {
     Real: f32 => |value| value.into();
     // PostgreSQL's text cannot hold a NUL.
     Text: &str, &String, String => |value| value.replace('\0', "\u{fffd}");
-}
-
-/// Text for a column that holds JSON.
-pub fn json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).expect("our types are plain data")
-}
-
-/// Text for a column that holds the name of a variant.
-pub fn word(variant: &impl Serialize) -> String {
-    json(variant).trim_matches('"').into()
 }
 
 /// Its text is only ever ours: what users send goes in as parameters, `$1` and so on.
@@ -106,24 +93,33 @@ impl Query {
         Self { text, ..self }
     }
 
-    pub async fn all<'a>(self, target: impl Into<Target<'a>>) -> Result<Vec<Row>> {
-        Box::pin(self.fetch(target.into())).await
+    pub async fn all<'a, T: Row>(self, target: impl Into<Target<'a>>) -> Result<Vec<T>> {
+        let rows: sqlx::Result<_> = match Box::pin(self.fetch(target.into())).await? {
+            Rows::Sqlite(rows) => rows.iter().map(T::from_row).collect(),
+            Rows::Postgres(rows) => rows.iter().map(T::from_row).collect(),
+        };
+        Ok(rows?)
     }
 
-    /// The first row. With `RETURNING`, this also tells whether a change took place.
-    pub async fn first<'a>(self, target: impl Into<Target<'a>>) -> Result<Option<Row>> {
+    pub async fn first<'a, T: Row>(self, target: impl Into<Target<'a>>) -> Result<Option<T>> {
         Ok(self.all(target).await?.into_iter().next())
     }
 
-    pub async fn one<'a>(self, target: impl Into<Target<'a>>) -> Result<Row> {
+    pub async fn one<'a, T: Row>(self, target: impl Into<Target<'a>>) -> Result<T> {
         self.first(target).await?.context("a row that must exist is missing")
     }
 
-    pub async fn run<'a>(self, target: impl Into<Target<'a>>) -> Result<()> {
-        self.all(target).await.map(drop)
+    /// Whether there is a row. With `RETURNING`, this tells whether a change took place.
+    pub async fn any<'a>(self, target: impl Into<Target<'a>>) -> Result<bool> {
+        Ok(self.first::<()>(target).await?.is_some())
     }
 
-    async fn fetch(self, target: Target<'_>) -> Result<Vec<Row>> {
+    pub async fn run<'a>(self, target: impl Into<Target<'a>>) -> Result<()> {
+        self.any(target).await.map(drop)
+    }
+
+    /// Not generic, so that it is compiled once and not for each type of row.
+    async fn fetch(self, target: Target<'_>) -> Result<Rows> {
         macro_rules! fetch {
             ($executor:expr) => {{
                 let bind = |query: sqlx::query::Query<'static, _, _>, parameter| match parameter {
@@ -132,52 +128,19 @@ impl Query {
                     Parameter::Text(value) => query.bind(value),
                 };
                 let query = self.parameters.into_iter().fold(sqlx::query(AssertSqlSafe(self.text)), bind);
-                let mut rows = Vec::new();
-                for row in query.fetch_all($executor).await? {
-                    let mut values = Map::new();
-                    for (index, column) in row.columns().iter().enumerate() {
-                        let raw = row.try_get_raw(index)?;
-                        let value = match raw.type_info().name() {
-                            _ if raw.is_null() => continue,
-                            "INTEGER" | "INT8" => row.try_get::<i64, _>(index)?.into(),
-                            "REAL" | "FLOAT8" => row.try_get::<f64, _>(index)?.into(),
-                            _ => row.try_get::<String, _>(index)?.into(),
-                        };
-                        values.insert(column.name().into(), value);
-                    }
-                    rows.push(Row(values));
-                }
-                Ok(rows)
+                query.fetch_all($executor).await?
             }};
         }
-        match target {
-            Target::Pool(Db::Sqlite(pool)) => fetch!(pool),
-            Target::Pool(Db::Postgres(pool)) => fetch!(pool),
-            Target::Transaction(Tx::Sqlite(tx)) => fetch!(&mut **tx),
-            Target::Transaction(Tx::Postgres(tx)) => fetch!(&mut **tx),
-        }
+        Ok(match target {
+            Target::Pool(Db::Sqlite(pool)) => Rows::Sqlite(fetch!(pool)),
+            Target::Pool(Db::Postgres(pool)) => Rows::Postgres(fetch!(pool)),
+            Target::Transaction(Tx::Sqlite(tx)) => Rows::Sqlite(fetch!(&mut **tx)),
+            Target::Transaction(Tx::Postgres(tx)) => Rows::Postgres(fetch!(&mut **tx)),
+        })
     }
 }
 
-/// Its columns by name, but for those that are NULL.
-#[derive(Serialize, Deserialize)]
-pub struct Row(pub Map<String, Value>);
-
-impl Row {
-    pub fn get<T: DeserializeOwned>(&self, column: &str) -> Result<T> {
-        T::deserialize(self.0.get(column).unwrap_or(&Value::Null)).with_context(|| format!("in the column {column}"))
-    }
-
-    pub fn text(&self, column: &str) -> Result<String> {
-        self.get(column)
-    }
-
-    pub fn json<T: DeserializeOwned>(&self, column: &str) -> Result<T> {
-        let text = self.0.get(column).and_then(Value::as_str).unwrap_or("null");
-        serde_json::from_str(text).with_context(|| format!("in the column {column}"))
-    }
-
-    pub fn has(&self, column: &str) -> bool {
-        self.0.contains_key(column)
-    }
+enum Rows {
+    Sqlite(Vec<sqlx::sqlite::SqliteRow>),
+    Postgres(Vec<sqlx::postgres::PgRow>),
 }

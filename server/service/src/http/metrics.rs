@@ -13,7 +13,7 @@ use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::{Registry, Unit};
 
 use super::Call;
-use crate::db::{Row, sql};
+use crate::db::sql;
 
 type Labels = Vec<(&'static str, String)>;
 
@@ -43,32 +43,29 @@ pub async fn scrape(call: Call, (): ()) -> Result<Response> {
     registry.register_with_unit("disk_free", "On the data folder's disk", Unit::Bytes, free);
 
     let episodes = Family::<Labels, Gauge>::default();
-    for row in sql!("SELECT decision, COUNT(*) AS count FROM episodes GROUP BY decision").all(db).await? {
-        episodes.get_or_create(&labels(&row, &["decision"])?).set(row.get("count")?);
+    for (decision, count) in sql!("SELECT decision, COUNT(*) FROM episodes GROUP BY decision").all(db).await? {
+        episodes.get_or_create(&vec![("decision", decision)]).set(count);
     }
     registry.register("episodes", "In the catalogue", episodes);
 
     let open = Family::<Labels, Gauge>::default();
-    let by_state = "SELECT kind, CASE WHEN run IS NULL THEN 'waiting' ELSE 'running' END AS state, COUNT(*) AS count
+    let by_state = "SELECT kind, CASE WHEN run IS NULL THEN 'waiting' ELSE 'running' END, COUNT(*)
         FROM open_jobs GROUP BY 1, 2";
-    for row in sql!(by_state).all(db).await? {
-        open.get_or_create(&labels(&row, &["kind", "state"])?).set(row.get("count")?);
+    for (kind, state, count) in sql!(by_state).all(db).await? {
+        open.get_or_create(&vec![("kind", kind), ("state", state)]).set(count);
     }
     registry.register("jobs_open", "Jobs that have not ended", open);
 
     let ended = Family::<Labels, Counter>::default();
-    for row in sql!("SELECT kind, outcome, COUNT(*) AS count FROM ended_jobs GROUP BY kind, outcome").all(db).await? {
-        ended.get_or_create(&labels(&row, &["kind", "outcome"])?).inc_by(row.get("count")?);
+    let by_outcome = sql!("SELECT kind, outcome, COUNT(*) FROM ended_jobs GROUP BY kind, outcome");
+    for (kind, outcome, count) in by_outcome.all::<(_, _, i64)>(db).await? {
+        ended.get_or_create(&vec![("kind", kind), ("outcome", outcome)]).inc_by(count.try_into()?);
     }
     registry.register("jobs_ended", "Jobs that were done, failed or were cancelled", ended);
 
     let mut text = String::new();
     prometheus_client::encoding::text::encode(&mut text, &registry)?;
     Ok(([(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], text).into_response())
-}
-
-fn labels(row: &Row, columns: &[&'static str]) -> Result<Labels> {
-    columns.iter().map(|&column| Ok((column, row.text(column)?))).collect()
 }
 
 pub async fn health(call: Call, (): ()) -> Result<Response> {

@@ -6,36 +6,23 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
-use serde::{Deserialize, Serialize};
 use shared::api::{Grant, Id, NewFile, NewSubmission, OpenSubmission, Submission, UNNAMED, Upload};
 use shared::finding::Finding;
 
-use super::{status, uploads};
+use super::uploads::{self, UploadRow};
+use super::{State, SubmissionRow, status};
 use crate::access::keys::hash;
 use crate::app::{App, discard};
 use crate::catalogue::collections;
 use crate::catalogue::rigs::Calibration;
 use crate::child::{INPUT, arguments};
-use crate::db::{Row, Tx, json, new_id, now_ms, sql};
+use crate::db::{Json, Tx, json, new_id, now_ms, sql};
 use crate::http::Call;
-use crate::jobs::{self, Kind};
+use crate::jobs;
 use crate::refusal::{conflict, invalid, missing, too_large};
 use crate::settings::limits;
 use crate::store::{Sharing, keys};
 use crate::text;
-
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum State {
-    Receiving,
-    Checking,
-    /// The check found it unreadable. Its files are gone.
-    Refused,
-    /// The check could not run. Its files are kept, and submitting them again only starts the check.
-    Stalled,
-    /// It is an episode.
-    Accepted,
-}
 
 /// Where a submission goes, and in whose name.
 struct Destination {
@@ -57,13 +44,13 @@ async fn destination(call: &Call, new: &NewSubmission) -> Result<Destination> {
     let mut calibration = None;
     if let Some(rig) = rig {
         let rig = sql!("SELECT calibration FROM rigs WHERE id = $1", rig).first(call.db()).await?;
-        calibration = rig.ok_or_else(|| missing("rig"))?.get("calibration")?;
+        (calibration,) = rig.ok_or_else(|| missing("rig"))?;
     }
     Ok(Destination { sender_id: sender_id.clone(), collection_id, calibration })
 }
 
 /// Their size in all.
-fn checked_files(files: &[NewFile], most_bytes: u64) -> Result<u64> {
+fn checked_files(files: &[NewFile], max_bytes: u64) -> Result<u64> {
     ensure!(!files.is_empty(), invalid("There are no files.", "Choose the recording's files."));
     let too_many = format!("The recording has over {} files.", limits::FILES);
     ensure!(files.len() <= limits::FILES, too_large(too_many, "Split it into shorter recordings."));
@@ -83,7 +70,7 @@ fn checked_files(files: &[NewFile], most_bytes: u64) -> Result<u64> {
     }
     let size = files.iter().fold(0, |size: u64, file| size.saturating_add(file.size));
     let advice = "Split it into shorter recordings, or ask whoever runs the server to raise --max-upload-gb.";
-    ensure!(size <= most_bytes, too_large(format!("The recording is over {} GB.", most_bytes / 1_000_000_000), advice));
+    ensure!(size <= max_bytes, too_large(format!("The recording is over {} GB.", max_bytes / 1_000_000_000), advice));
     Ok(size)
 }
 
@@ -104,17 +91,20 @@ pub async fn open(call: &Call, new: NewSubmission, may_resume: bool) -> Result<O
     let resume_hash = if may_resume { hash(&json(&(&to.collection_id, &to.calibration, &files))) } else { new_id() };
 
     let mut tx = call.db().begin().await?;
-    tx.lock("collections", &to.collection_id).await?.ok_or_else(|| missing("collection"))?;
+    tx.lock::<()>("collections", &to.collection_id).await?.ok_or_else(|| missing("collection"))?;
     let stalled = "SELECT id, failure FROM submissions WHERE sender_id = $1 AND resume_hash = $2 AND state = 'stalled'";
-    for row in sql!(stalled, &to.sender_id, &resume_hash).all(&mut tx).await? {
+    for (id, Json(failure)) in sql!(stalled, &to.sender_id, &resume_hash).all::<(Id, Json<Finding>)>(&mut tx).await? {
         // Damaged bytes may have caused it, so a sound copy must travel whole.
-        if row.json::<Finding>("failure")?.code == "crashed" {
-            remove(&mut tx, &row.text("id")?).await?;
+        if failure.code == "crashed" {
+            remove(&mut tx, &id).await?;
         }
     }
     let resume = "UPDATE submissions SET name = $3, collector = $4, task = $5
         WHERE sender_id = $1 AND resume_hash = $2 AND state IN ('receiving', 'checking', 'stalled') RETURNING *";
-    let submission = match sql!(resume, &to.sender_id, &resume_hash, &name, &collector, &task).first(&mut tx).await? {
+    let submission: SubmissionRow = match sql!(resume, &to.sender_id, &resume_hash, &name, &collector, &task)
+        .first(&mut tx)
+        .await?
+    {
         Some(unfinished) => unfinished,
         None => {
             call.app().ensure_room(size)?;
@@ -140,34 +130,23 @@ pub async fn open(call: &Call, new: NewSubmission, may_resume: bool) -> Result<O
             submission
         }
     };
-    check_if_whole(&mut tx, &submission).await?;
-    let id = submission.text("id")?;
-    let rows = sql!("SELECT id, stored FROM uploads WHERE submission_id = $1 ORDER BY id", &id).all(&mut tx).await?;
+    uploads::check_if_whole(&mut tx, &submission).await?;
+    let id = submission.id;
+    let rows: Vec<UploadRow> =
+        sql!("SELECT * FROM uploads WHERE submission_id = $1 ORDER BY id", &id).all(&mut tx).await?;
     tx.commit().await?;
     let upload = |file: &NewFile| {
         let row = rows.get(files.partition_point(|other| other.path < file.path)).context("an upload is missing")?;
-        Ok(Upload { id: row.text("id")?, offset: row.get("stored")? })
+        Ok(Upload { id: row.id.clone(), offset: row.stored })
     };
     Ok(OpenSubmission { id, uploads: new.files.iter().map(upload).collect::<Result<_>>()? })
 }
 
 async fn ensure_few_unfinished(tx: &mut Tx, sender_id: &str) -> Result<()> {
-    let count =
-        sql!("SELECT COUNT(*) AS count FROM submissions WHERE sender_id = $1 AND state = 'receiving'", sender_id);
+    let count = sql!("SELECT COUNT(*) FROM submissions WHERE sender_id = $1 AND state = 'receiving'", sender_id);
     let message = format!("{} uploads are unfinished already.", limits::UNFINISHED_SUBMISSIONS);
-    let few = count.one(tx).await?.get::<i64>("count")? < limits::UNFINISHED_SUBMISSIONS;
+    let few = count.one::<(i64,)>(tx).await?.0 < limits::UNFINISHED_SUBMISSIONS;
     ensure!(few, too_large(message, "Finish or remove some of them."));
-    Ok(())
-}
-
-/// Starts the check in the transaction that stores the last byte, so that no crash can come between the two.
-pub async fn check_if_whole(tx: &mut Tx, submission: &Row) -> Result<()> {
-    let whole = submission.get::<u64>("stored")? == submission.get::<u64>("size")?;
-    if whole && matches!(submission.get("state")?, State::Receiving | State::Stalled) {
-        let id = submission.text("id")?;
-        sql!("UPDATE submissions SET state = 'checking', failure = NULL WHERE id = $1", &id).run(&mut *tx).await?;
-        jobs::enqueue(tx, Kind::Check, &id, 0.0).await?;
-    }
     Ok(())
 }
 
@@ -197,8 +176,8 @@ pub async fn withdraw_by_id(call: &Call, id: &str) -> Result<()> {
     status::by_id(call, id).await?;
     let mut tx = call.db().begin().await?;
     jobs::cancel(&mut tx, id).await?;
-    let submission = tx.lock("submissions", id).await?.ok_or_else(|| missing("upload"))?;
-    let accepted = submission.get::<State>("state")? == State::Accepted;
+    let submission: SubmissionRow = tx.lock("submissions", id).await?.ok_or_else(|| missing("upload"))?;
+    let accepted = submission.state.0 == State::Accepted;
     ensure!(!accepted, conflict("accepted", "This recording is an episode now.", "A member can delete the episode."));
     remove(&mut tx, id).await?;
     tx.commit().await?;
@@ -217,25 +196,22 @@ pub async fn discard_files(tx: &mut Tx, id: &str) -> Result<()> {
 
 /// Lays a submission's files out in a child's folder, and gives the arguments that name them to it.
 pub async fn lay_out(app: &App, id: &str, work: &Path) -> Result<Vec<OsString>> {
-    let submission = sql!("SELECT * FROM submissions WHERE id = $1", id).one(&app.db).await?;
-    let files = sql!("SELECT id, path, size FROM uploads WHERE submission_id = $1", id).all(&app.db).await?;
+    let submission: SubmissionRow = sql!("SELECT * FROM submissions WHERE id = $1", id).one(&app.db).await?;
+    let files: Vec<UploadRow> = sql!("SELECT * FROM uploads WHERE submission_id = $1", id).all(&app.db).await?;
     let mut folder = work.join(INPUT);
     // A zip or an MCAP alone is the recording.
     let recording = if let [only] = &files[..] {
-        folder.join(only.text("path")?)
+        folder.join(&only.path)
     } else {
-        folder.push(text::file_name(&submission.text("name")?));
+        folder.push(text::file_name(&submission.name));
         folder.clone()
     };
-    let fetch = |file: Row| {
-        let folder = &folder;
-        async move {
-            let (key, to) = (keys::upload(id, &file.text("id")?), folder.join(file.text("path")?));
-            uploads::fetch(app, &key, file.get("size")?, &to, Sharing::Link).await
-        }
+    let folder = &folder;
+    let fetch = |file: UploadRow| async move {
+        uploads::fetch(app, &keys::upload(id, &file.id), file.size, &folder.join(file.path), Sharing::Link).await
     };
     crate::store::each_at_once(files, fetch).await?;
-    Ok(match submission.json::<Option<Calibration>>("calibration")? {
+    Ok(match submission.calibration.as_deref().map(serde_json::from_str::<Calibration>).transpose()? {
         Some(calibration) => arguments![recording, "--calibration", calibration.write_into(&work.join("stored rig"))?],
         None => arguments![recording],
     })

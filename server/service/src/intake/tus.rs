@@ -14,8 +14,9 @@ use futures::StreamExt;
 use shared::api::{self, NewFile, NewSubmission, tus};
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::{submissions, uploads};
-use crate::db::{Row, sql};
+use super::submissions;
+use super::uploads::{self, UploadRow};
+use crate::db::sql;
 use crate::http::Call;
 use crate::refusal::{invalid, missing, refuse};
 
@@ -58,12 +59,18 @@ fn number(call: &Call, header: &str) -> Result<u64> {
     number.ok_or_else(|| invalid(format!("The header {header} is missing, or is not a number of bytes."), "Send it."))
 }
 
-async fn upload(call: &Call) -> Result<Row> {
+async fn upload(call: &Call) -> Result<UploadRow> {
+    #[derive(sqlx::FromRow)]
+    struct Sent {
+        #[sqlx(flatten)]
+        upload: UploadRow,
+        sender_id: api::Id,
+    }
     ensure_version(call)?;
     let find = "SELECT u.*, sender_id FROM uploads u JOIN submissions s ON s.id = submission_id WHERE u.id = $1";
-    let upload = sql!(find, call.id()).first(call.db()).await?.ok_or_else(|| missing("upload"))?;
-    ensure!(call.caller.answers_for(&upload.text("sender_id")?), missing("upload"));
-    Ok(upload)
+    let sent: Sent = sql!(find, call.id()).first(call.db()).await?.ok_or_else(|| missing("upload"))?;
+    ensure!(call.caller.answers_for(&sent.sender_id), missing("upload"));
+    Ok(sent.upload)
 }
 
 pub async fn options(call: Call, (): ()) -> Result<Response> {
@@ -108,13 +115,13 @@ fn parse_metadata(header: &str) -> Result<HashMap<&str, String>> {
 
 pub async fn offset(call: Call, (): ()) -> Result<Response> {
     let upload = upload(&call).await?;
-    let sizes = [(tus::OFFSET, upload.get::<u64>("stored")?), ("upload-length", upload.get("size")?)];
-    let metadata = upload.get::<Option<String>>("tus_metadata")?.map(|metadata| [("upload-metadata", metadata)]);
+    let sizes = [(tus::OFFSET, upload.stored), ("upload-length", upload.size)];
+    let metadata = upload.tus_metadata.map(|metadata| [("upload-metadata", metadata)]);
     Ok((sizes, metadata, ()).into_response())
 }
 
 pub async fn terminate(call: Call, (): ()) -> Result<Response> {
-    submissions::withdraw_by_id(&call, &upload(&call).await?.text("submission_id")?).await?;
+    submissions::withdraw_by_id(&call, &upload(&call).await?.submission_id).await?;
     Ok(StatusCode::NO_CONTENT.into_response())
 }
 

@@ -4,16 +4,29 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
-use shared::api::NewFile;
+use shared::api::{Id, NewFile};
 
-use super::submissions;
+use super::{State, SubmissionRow, submissions};
 use crate::app::App;
 use crate::db::{Tx, now_ms, sql};
+use crate::jobs::{self, Kind};
 use crate::refusal::{conflict, missing, too_large};
 use crate::store::{Sharing, keys};
 
 /// Rows in one statement, well within both databases' limits on parameters.
 const ROWS_AT_ONCE: usize = 500;
+
+#[derive(sqlx::FromRow)]
+pub struct UploadRow {
+    pub id: Id,
+    pub submission_id: Id,
+    pub path: String,
+    #[sqlx(try_from = "i64")]
+    pub size: u64,
+    #[sqlx(try_from = "i64")]
+    pub stored: u64,
+    pub tus_metadata: Option<String>,
+}
 
 /// Their ids sort as `files` do.
 pub async fn add(tx: &mut Tx, submission_id: &str, files: &[&NewFile]) -> Result<()> {
@@ -35,14 +48,11 @@ pub async fn add(tx: &mut Tx, submission_id: &str, files: &[&NewFile]) -> Result
 pub async fn append(app: &App, id: &str, offset: u64, bytes: Bytes) -> Result<()> {
     let out_of_step =
         || conflict("wrong-offset", "These are not the next bytes of the file.", "Ask for its offset with HEAD.");
-    let upload =
+    let UploadRow { submission_id, size, stored, .. } =
         sql!("SELECT * FROM uploads WHERE id = $1", id).first(&app.db).await?.ok_or_else(|| missing("upload"))?;
-    ensure!(upload.get::<u64>("stored")? == offset, out_of_step());
-    let (submission_id, length) = (upload.text("submission_id")?, bytes.len() as u64);
-    ensure!(
-        offset + length <= upload.get("size")?,
-        too_large("The file is longer than it was said to be.", "Send it anew.")
-    );
+    ensure!(stored == offset, out_of_step());
+    let length = bytes.len() as u64;
+    ensure!(offset + length <= size, too_large("The file is longer than it was said to be.", "Send it anew."));
     if length == 0 {
         return Ok(());
     }
@@ -55,7 +65,7 @@ pub async fn append(app: &App, id: &str, offset: u64, bytes: Bytes) -> Result<()
         // If it was withdrawn or refused meanwhile, what was just written must not stay behind.
         let needed = "SELECT id FROM submissions WHERE id = $1 AND state IN ('checking', 'stalled')
             UNION ALL SELECT id FROM episodes WHERE source_id = $1";
-        if sql!(needed, &submission_id).first(&mut tx).await?.is_none() {
+        if !sql!(needed, &submission_id).any(&mut tx).await? {
             submissions::discard_files(&mut tx, &submission_id).await?;
         }
         tx.commit().await?;
@@ -64,9 +74,18 @@ pub async fn append(app: &App, id: &str, offset: u64, bytes: Bytes) -> Result<()
     };
     let advance =
         sql!("UPDATE uploads SET stored = $3 WHERE id = $1 AND stored = $2 RETURNING id", id, offset, offset + length);
-    advance.first(&mut tx).await?.ok_or_else(out_of_step)?;
-    submissions::check_if_whole(&mut tx, &submission).await?;
+    ensure!(advance.any(&mut tx).await?, out_of_step());
+    check_if_whole(&mut tx, &submission).await?;
     tx.commit().await
+}
+
+/// Starts the check in the transaction that stores the last byte, so that no crash can come between the two.
+pub async fn check_if_whole(tx: &mut Tx, SubmissionRow { id, state, size, stored, .. }: &SubmissionRow) -> Result<()> {
+    if stored == size && matches!(state.0, State::Receiving | State::Stalled) {
+        sql!("UPDATE submissions SET state = 'checking', failure = NULL WHERE id = $1", id).run(&mut *tx).await?;
+        jobs::enqueue(tx, Kind::Check, id, 0.0).await?;
+    }
+    Ok(())
 }
 
 /// A whole upload as a file.

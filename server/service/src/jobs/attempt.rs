@@ -38,8 +38,8 @@ pub async fn make(app: &App, launcher: &Launcher, worker: &str, ticket: &Ticket)
         stage = 'checking', fraction = 0, pieces = 0 WHERE id = $1 RETURNING attempts";
     // Until the ticket is acknowledged it comes again, so the tidying happens even if this process dies first.
     let outcome = async {
-        if let Some(job) = sql!(claim, &ticket.id, &attempt.run, worker, now_ms()).first(&app.db).await? {
-            attempt.see_through(job.get("attempts")?).await?;
+        if let Some((number,)) = sql!(claim, &ticket.id, &attempt.run, worker, now_ms()).first(&app.db).await? {
+            attempt.see_through(number).await?;
         }
         app.announce_change();
         attempt.tidy().await
@@ -88,7 +88,7 @@ impl Attempt<'_> {
 
     /// Not once the job has ended or was cancelled, or another attempt has taken it over.
     async fn is_wanted(&self) -> Result<bool> {
-        Ok(sql!("SELECT id FROM open_jobs WHERE run = $1", &self.run).first(&self.app.db).await?.is_some())
+        sql!("SELECT id FROM open_jobs WHERE run = $1", &self.run).any(&self.app.db).await
     }
 
     async fn no_longer_wanted(&self) {
@@ -108,9 +108,9 @@ impl Attempt<'_> {
 
     async fn step_back(&self) {
         let wait = "UPDATE open_jobs SET run = NULL, worker = NULL, fraction = NULL WHERE run = $1 RETURNING attempts";
-        let job = sql!(wait, &self.run).first(&self.app.db).await.ok().flatten();
-        let attempts = job.and_then(|job| job.get::<u32>("attempts").ok()).unwrap_or(1);
-        tokio::time::sleep(FIRST_PAUSE * 2u32.pow(attempts.clamp(1, 6) - 1)).await;
+        let job = sql!(wait, &self.run).first::<(i64,)>(&self.app.db).await.ok().flatten();
+        let attempts = job.map_or(1, |(attempts,)| attempts.clamp(1, 6) as u32);
+        tokio::time::sleep(FIRST_PAUSE * 2u32.pow(attempts - 1)).await;
     }
 
     /// Deletes whatever attempts have stored that is neither the subject's result nor the running attempt's.
@@ -125,11 +125,10 @@ impl Attempt<'_> {
         let stored = self.app.store.folders(&folder).await?;
         let live =
             format!("SELECT revision, run FROM {table} s LEFT JOIN open_jobs ON subject_id = s.id WHERE s.id = $1");
-        let Some(live) = sql!(live, self.subject_id).first(&self.app.db).await? else {
+        let Some((revision, run)) = sql!(live, self.subject_id).first::<(_, Option<Id>)>(&self.app.db).await? else {
             return self.app.store.delete_folder(&folder).await;
         };
-        let run: Option<String> = live.get("run")?;
-        let kept = [live.get("revision")?, run.as_deref().map(keys::preview), run];
+        let kept = [revision, run.as_deref().map(keys::preview), run];
         for name in stored.iter().filter(|name| !kept.iter().flatten().any(|kept| kept == *name)) {
             self.app.store.delete_folder(&format!("{folder}/{name}")).await?;
         }

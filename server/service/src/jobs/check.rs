@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use shared::api::Id;
 use shared::finding::Finding;
 
 use super::attempt::Attempt;
@@ -10,7 +11,7 @@ use crate::access::keys::hash;
 use crate::catalogue::episodes::{self, NewEpisode};
 use crate::child::arguments;
 use crate::db::{Tx, json, new_id, sql};
-use crate::intake::submissions;
+use crate::intake::{SubmissionRow, submissions};
 
 pub async fn run(attempt: &Attempt<'_>, folder: &Path) -> Result<()> {
     let (app, id) = (attempt.app, attempt.subject_id);
@@ -45,32 +46,27 @@ pub async fn run(attempt: &Attempt<'_>, folder: &Path) -> Result<()> {
 }
 
 async fn accept(tx: &mut Tx, id: &str, files_fingerprint: &str, duration_s: f64) -> Result<()> {
-    let submission = sql!("SELECT * FROM submissions WHERE id = $1", id).one(&mut *tx).await?;
-    let fingerprint = hash(&json(&(files_fingerprint, submission.get::<Option<String>>("calibration")?)));
-    let collection_id = &submission.text("collection_id")?;
+    let SubmissionRow { collection_id, name, collector, task, calibration, .. } =
+        &sql!("SELECT * FROM submissions WHERE id = $1", id).one::<SubmissionRow>(&mut *tx).await?;
+    let fingerprint = hash(&json(&(files_fingerprint, calibration)));
     // Or two copies that arrive together would both be the first.
-    tx.lock("collections", collection_id).await?;
-    let same = sql!(
-        "SELECT id, revision FROM episodes WHERE collection_id = $1 AND fingerprint = $2",
-        collection_id,
-        &fingerprint
-    );
-    let same = same.first(&mut *tx).await?;
-    let episode_id = same.as_ref().map_or_else(|| Ok(new_id()), |episode| episode.text("id"))?;
-    if same.is_some() {
+    tx.lock::<()>("collections", collection_id).await?;
+    let same = "SELECT id, revision FROM episodes WHERE collection_id = $1 AND fingerprint = $2";
+    let same: Option<(Id, Option<Id>)> = sql!(same, collection_id, &fingerprint).first(&mut *tx).await?;
+    let duplicate = same.is_some();
+    let (episode_id, revision) = same.unwrap_or_else(|| (new_id(), None));
+    if duplicate {
         submissions::discard_files(tx, id).await?;
     } else {
-        let (name, collector, task) =
-            (&submission.text("name")?, &submission.text("collector")?, &submission.text("task")?);
         NewEpisode { id: &episode_id, collection_id, name, collector, task, duration_s }.add(tx).await?;
         sql!("UPDATE episodes SET fingerprint = $2, source_id = $3 WHERE id = $1", &episode_id, fingerprint, id)
             .run(&mut *tx)
             .await?;
     }
     let accept = "UPDATE submissions SET state = 'accepted', episode_id = $2, duplicate = $3 WHERE id = $1";
-    sql!(accept, id, &episode_id, same.is_some()).run(&mut *tx).await?;
+    sql!(accept, id, &episode_id, duplicate).run(&mut *tx).await?;
     // Sending a recording again is a collector's only way to have a failed job tried again.
-    if !same.is_some_and(|episode| episode.has("revision")) {
+    if revision.is_none() {
         episodes::enqueue(tx, &episode_id).await?;
     }
     Ok(())

@@ -4,12 +4,12 @@ use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use shared::episode::files;
 use zip::write::SimpleFileOptions;
 
 use super::attempt::Attempt;
-use crate::catalogue::review;
+use crate::catalogue::episodes::EpisodeRow;
 use crate::child::{INPUT, arguments};
 use crate::db::{json, now_ms, sql};
 use crate::store::{Sharing, files_under, keys};
@@ -17,8 +17,9 @@ use crate::text;
 
 pub async fn run(attempt: &Attempt<'_>, folder: &Path) -> Result<()> {
     let (app, id) = (attempt.app, attempt.subject_id);
-    let export = sql!("SELECT * FROM exports WHERE id = $1", id).one(&app.db).await?;
-    let (format, out) = (export.text("format")?, folder.join("export"));
+    let (format, name): (String, String) =
+        sql!("SELECT format, name FROM exports WHERE id = $1", id).one(&app.db).await?;
+    let out = folder.join("export");
     let episodes = gather(attempt, folder).await?.into_iter().map(PathBuf::into_os_string).collect();
     attempt
         .run_and_follow(folder, [arguments!["export", "--json", "--format", format, "--out", out], episodes].concat())
@@ -27,8 +28,7 @@ pub async fn run(attempt: &Attempt<'_>, folder: &Path) -> Result<()> {
     let (file, name) = match files_under(&out).await? {
         names if names.len() == 1 => (out.join(&names[0]), names[0].rsplit('/').next().unwrap_or_default().into()),
         names => {
-            let (stem, zip) =
-                (format!("{}-{format}", text::file_name(&export.text("name")?)), folder.join("export.zip"));
+            let (stem, zip) = (format!("{}-{format}", text::file_name(&name)), folder.join("export.zip"));
             let name = format!("{stem}.zip");
             (tokio::task::spawn_blocking(move || pack(&out, &names, &stem, &zip).map(|()| zip)).await??, name)
         }
@@ -46,13 +46,14 @@ async fn gather(attempt: &Attempt<'_>, folder: &Path) -> Result<Vec<PathBuf>> {
     let chosen = "SELECT e.* FROM episodes e JOIN exported_episodes ON episode_id = e.id WHERE export_id = $1
         ORDER BY e.created_ms, e.id";
     let mut paths = Vec::new();
-    for episode in sql!(chosen, attempt.subject_id).all(&app.db).await? {
-        let (id, revision) = (episode.text("id")?, episode.text("revision")?);
-        let path = Path::new(INPUT).join(&id);
-        app.store.fetch_folder(&keys::revision(&id, &revision), &folder.join(&path), Sharing::Link).await?;
-        let same = sql!("SELECT id FROM episodes WHERE id = $1 AND revision = $2", id, revision).first(&app.db).await?;
-        ensure!(same.is_some(), "an episode was replaced while it was being fetched");
-        std::fs::write(folder.join(&path).join(files::REVIEW), json(&review::from_row(&episode)?))?;
+    for episode in sql!(chosen, attempt.subject_id).all::<EpisodeRow>(&app.db).await? {
+        let id = &episode.id;
+        let revision = episode.revision.as_ref().context("an exported episode has no result")?;
+        let path = Path::new(INPUT).join(id);
+        app.store.fetch_folder(&keys::revision(id, revision), &folder.join(&path), Sharing::Link).await?;
+        let same = sql!("SELECT id FROM episodes WHERE id = $1 AND revision = $2", id, revision).any(&app.db).await?;
+        ensure!(same, "an episode was replaced while it was being fetched");
+        std::fs::write(folder.join(&path).join(files::REVIEW), json(&episode.review()))?;
         paths.push(path);
     }
     Ok(paths)

@@ -13,9 +13,10 @@ pub use queue::Queue;
 use serde::{Deserialize, Serialize};
 use shared::api::Id;
 use shared::finding::Finding;
+use shared::progress::Stage;
 pub use worker::{Blame, hand_back, work};
 
-use crate::db::{Row, Tx, json, new_id, now_ms, sql, word};
+use crate::db::{Tx, Word, json, new_id, now_ms, sql, word};
 
 /// Each has a queue of its own, so that a check never waits behind an hour of processing.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,6 +38,25 @@ impl Kind {
             Self::Export => sql!("UPDATE exports SET failure = $2, ended_ms = $3 WHERE id = $1", id, finding, now_ms()),
         };
         record.run(tx).await
+    }
+}
+
+#[derive(sqlx::FromRow)]
+pub struct JobRow {
+    id: Id,
+    kind: Word<Kind>,
+    subject_id: Id,
+    recording_s: f64,
+    run: Option<Id>,
+    started_ms: Option<i64>,
+    stage: Option<Word<Stage>>,
+    fraction: Option<f64>,
+    pieces: Option<i64>,
+}
+
+impl JobRow {
+    fn elapsed_s(&self) -> f64 {
+        self.started_ms.map_or(0.0, |started_ms| (now_ms() - started_ms) as f64 / 1e3)
     }
 }
 
@@ -66,10 +86,8 @@ pub async fn enqueue(tx: &mut Tx, kind: Kind, subject_id: &str, recording_s: f64
     let ticket = Ticket { id: new_id(), kind, subject_id: subject_id.into() };
     let open = "INSERT INTO open_jobs (id, kind, subject_id, recording_s, created_ms) VALUES ($1, $2, $3, $4, $5)
         ON CONFLICT DO NOTHING RETURNING id";
-    match sql!(open, &ticket.id, word(&kind), subject_id, recording_s, now_ms()).first(&mut *tx).await? {
-        Some(_) => ticket.push(tx).await,
-        None => Ok(()),
-    }
+    let is_new = sql!(open, &ticket.id, word(&kind), subject_id, recording_s, now_ms()).any(&mut *tx).await?;
+    if is_new { ticket.push(tx).await } else { Ok(()) }
 }
 
 /// Whether there was a job. Its worker notices, and kills the child.
@@ -80,11 +98,11 @@ pub async fn cancel(tx: &mut Tx, subject_id: &str) -> Result<bool> {
     }
 }
 
-async fn log_end(tx: &mut Tx, job: &Row, outcome: &str) -> Result<()> {
-    let took_s = job.get::<Option<i64>>("started_ms")?.map_or(0.0, |started_ms| (now_ms() - started_ms) as f64 / 1e3);
-    let (id, kind, recording_s) = (job.text("id")?, job.text("kind")?, job.get::<f64>("recording_s")?);
-    tracing::info!(job = id, kind, subject = job.text("subject_id")?, outcome, took_s, "job ended");
+pub async fn log_end(tx: &mut Tx, job: &JobRow, outcome: &str) -> Result<()> {
+    let took_s = job.elapsed_s();
+    let kind = word(&job.kind.0);
+    tracing::info!(job = job.id, kind, subject = job.subject_id, outcome, took_s, "job ended");
     let log =
         "INSERT INTO ended_jobs (id, kind, outcome, recording_s, took_s, ended_ms) VALUES ($1, $2, $3, $4, $5, $6)";
-    sql!(log, id, kind, outcome, recording_s, took_s, now_ms()).run(tx).await
+    sql!(log, &job.id, kind, outcome, job.recording_s, took_s, now_ms()).run(tx).await
 }

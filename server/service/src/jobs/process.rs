@@ -4,12 +4,11 @@ use std::collections::HashSet;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use anyhow::Result;
-use shared::api::Id;
+use anyhow::{Context, Result};
 use shared::episode::files;
 
 use super::attempt::{Attempt, PREVIEW};
-use crate::catalogue::episodes::{self, Summary};
+use crate::catalogue::episodes::{self, EpisodeRow, Summary};
 use crate::child::{INPUT, arguments};
 use crate::db::sql;
 use crate::intake::submissions;
@@ -19,16 +18,15 @@ use crate::text;
 
 pub async fn run(attempt: &Attempt<'_>, folder: &Path) -> Result<()> {
     let (app, id) = (attempt.app, attempt.subject_id);
-    let episode =
+    let EpisodeRow { name, revision, source_id, .. } =
         sql!("SELECT * FROM episodes WHERE id = $1", id).first(&app.db).await?.ok_or_else(|| missing("episode"))?;
-    let revision = episode.get::<Option<Id>>("revision")?;
     let recording = match &revision {
         Some(revision) => {
-            let to = folder.join(INPUT).join(text::file_name(&episode.text("name")?));
+            let to = folder.join(INPUT).join(text::file_name(&name));
             app.store.fetch_folder(&episodes::source(app, id, revision).await?, &to, Sharing::Link).await?;
             arguments![to]
         }
-        None => submissions::lay_out(app, &episode.text("source_id")?, folder).await?,
+        None => submissions::lay_out(app, &source_id.context("an episode has no recording")?, folder).await?,
     };
     let out = folder.join("episode");
     let command = arguments!["process", "--json", "--link", "--out", out, "--preview", folder.join(PREVIEW)];
@@ -38,11 +36,9 @@ pub async fn run(attempt: &Attempt<'_>, folder: &Path) -> Result<()> {
     match &revision {
         None => keep_the_rest(&folder.join(INPUT), &out).await?,
         Some(revision) => {
-            let old = keys::revision(id, revision);
-            if app.store.folders(&old).await?.iter().any(|name| name == files::SENT) {
-                app.store
-                    .fetch_folder(&format!("{old}/{}", files::SENT), &out.join(files::SENT), Sharing::Link)
-                    .await?;
+            let sent = format!("{}/{}", keys::revision(id, revision), files::SENT);
+            if app.store.has_folder(&sent).await? {
+                app.store.fetch_folder(&sent, &out.join(files::SENT), Sharing::Link).await?;
             }
         }
     }

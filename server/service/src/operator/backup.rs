@@ -8,12 +8,14 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
+use shared::api::Id;
+use sqlx::{Column, FromRow, Row, ValueRef};
 
 use crate::app::App;
 use crate::catalogue::episodes::read_json;
-use crate::db::{Parameter, Row, SCHEMA_VERSION, Target, Tx, json, sql};
-use crate::intake::uploads;
+use crate::db::{Parameter, SCHEMA_VERSION, Target, Tx, Word, json, sql};
+use crate::intake::uploads::{self, UploadRow};
 use crate::jobs::Ticket;
 use crate::settings::Location;
 use crate::store::{self, Sharing, keys};
@@ -62,13 +64,38 @@ impl Stored {
     }
 }
 
+/// A row of any table and any version of the schema: its columns by name, but for those that are NULL.
+#[derive(Serialize, Deserialize)]
+struct Cells(Map<String, Value>);
+
+macro_rules! cells_from {
+    ($($row:ty),*) => {$(
+        impl FromRow<'_, $row> for Cells {
+            fn from_row(row: &$row) -> sqlx::Result<Self> {
+                let mut cells = Map::new();
+                for (index, column) in row.columns().iter().enumerate() {
+                    if !row.try_get_raw(index)?.is_null() {
+                        let value = row.try_get::<i64, _>(index).map(Value::from);
+                        let value = value.or_else(|_| row.try_get::<f64, _>(index).map(Value::from));
+                        let value = value.or_else(|_| row.try_get::<String, _>(index).map(Value::from));
+                        cells.insert(column.name().into(), value?);
+                    }
+                }
+                Ok(Self(cells))
+            }
+        }
+    )*};
+}
+cells_from!(sqlx::sqlite::SqliteRow, sqlx::postgres::PgRow);
+
 async fn stored(tx: &mut Tx) -> Result<BTreeSet<Stored>> {
     let mut all = BTreeSet::new();
-    for row in sql!("SELECT id, revision FROM episodes WHERE revision IS NOT NULL").all(&mut *tx).await? {
-        all.insert(Stored::Folder(keys::revision(&row.text("id")?, &row.text("revision")?)));
+    let results = sql!("SELECT id, revision FROM episodes WHERE revision IS NOT NULL");
+    for (id, revision) in results.all::<(Id, Id)>(&mut *tx).await? {
+        all.insert(Stored::Folder(keys::revision(&id, &revision)));
     }
-    for row in sql!(format!("SELECT * FROM uploads WHERE {HELD_UPLOADS}")).all(tx).await? {
-        all.insert(Stored::Upload(keys::upload(&row.text("submission_id")?, &row.text("id")?), row.get("size")?));
+    for row in sql!(format!("SELECT * FROM uploads WHERE {HELD_UPLOADS}")).all::<UploadRow>(tx).await? {
+        all.insert(Stored::Upload(keys::upload(&row.submission_id, &row.id), row.size));
     }
     Ok(all)
 }
@@ -128,7 +155,7 @@ async fn copy_until_settled(app: &App, to: &Path) -> Result<BTreeSet<Stored>> {
 async fn write_rows(snapshot: &mut Tx, to: &Path) -> Result<()> {
     let mut file = BufWriter::new(File::create(to)?);
     for (table, kept) in TABLES {
-        for row in sql!(format!("SELECT * FROM {table} WHERE {kept}")).all(&mut *snapshot).await? {
+        for row in sql!(format!("SELECT * FROM {table} WHERE {kept}")).all::<Cells>(&mut *snapshot).await? {
             writeln!(file, "{}", json(&(table, row)))?;
         }
     }
@@ -141,7 +168,7 @@ pub async fn restore(location: &Location, backup: &Path) -> Result<()> {
         read_json(&backup.join(CONTENTS)).with_context(|| format!("{} is not a backup", backup.display()))?;
     ensure!(contents.schema_version <= SCHEMA_VERSION, "a later version of megovista made this backup");
     let app = App::connect(location).await?;
-    let in_use = sql!("SELECT id FROM members").first(&app.db).await.is_ok_and(|member| member.is_some());
+    let in_use = sql!("SELECT id FROM members").any(&app.db).await.unwrap_or(false);
     ensure!(!in_use, "a server has used this catalogue; restore into a new folder or an empty database");
     app.db.migrate(contents.schema_version).await?;
     for each in &contents.stored {
@@ -155,19 +182,20 @@ pub async fn restore(location: &Location, backup: &Path) -> Result<()> {
     }
     let mut tx = app.db.begin().await?;
     for line in BufReader::new(File::open(backup.join(ROWS))?).lines() {
-        let (table, row): (String, Row) = serde_json::from_str(&line?).with_context(|| format!("{ROWS} is damaged"))?;
+        let (table, row): (String, Cells) =
+            serde_json::from_str(&line?).with_context(|| format!("{ROWS} is damaged"))?;
         insert(&table, row, (&mut tx).into()).await?;
     }
     let waiting =
         "UPDATE open_jobs SET attempts = 0, run = NULL, worker = NULL, fraction = NULL RETURNING id, kind, subject_id";
-    for job in sql!(waiting).all(&mut tx).await? {
-        Ticket::deserialize(Value::Object(job.0))?.push(&mut tx).await?;
+    for (id, Word(kind), subject_id) in sql!(waiting).all(&mut tx).await? {
+        Ticket { id, kind, subject_id }.push(&mut tx).await?;
     }
     tx.commit().await?;
     app.db.migrate(SCHEMA_VERSION).await
 }
 
-async fn insert(table: &str, row: Row, target: Target<'_>) -> Result<()> {
+async fn insert(table: &str, row: Cells, target: Target<'_>) -> Result<()> {
     let columns: Vec<&str> = row.0.keys().map(String::as_str).collect();
     let plain = |name: &&str| name.chars().all(|character| character.is_ascii_lowercase() || character == '_');
     ensure!(plain(&table) && columns.iter().all(plain), "{ROWS} is damaged");

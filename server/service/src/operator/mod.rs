@@ -16,8 +16,9 @@ use crate::settings::Location;
 pub async fn sign_in_link(location: &Location) -> Result<String> {
     let app = App::open_existing(location).await?;
     let origin = sql!("SELECT value FROM settings WHERE name = 'origin'").first(&app.db).await?;
-    let origin = origin.context("no server has run on this data yet; `megovista serve` prints the first link")?;
-    links::sign_in_link(&app.db, &origin.text("value")?).await
+    let (origin,): (String,) =
+        origin.context("no server has run on this data yet; `megovista serve` prints the first link")?;
+    links::sign_in_link(&app.db, &origin).await
 }
 
 /// A new API token of the owner's.

@@ -108,6 +108,11 @@ impl Store {
         either!(self, folders(folder))
     }
 
+    pub async fn has_folder(&self, folder: &str) -> Result<bool> {
+        let (parent, name) = folder.rsplit_once('/').unwrap_or(("", folder));
+        Ok(self.folders(parent).await?.iter().any(|each| each == name))
+    }
+
     pub async fn delete_folder(&self, folder: &str) -> Result<()> {
         either!(self, delete(folder))
     }
