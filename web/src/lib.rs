@@ -3,6 +3,7 @@
 
 mod api;
 mod pages;
+mod routes;
 mod ui;
 mod viewer;
 
@@ -21,7 +22,7 @@ fn start() {
         view! {
             <api::WithSession>
                 <Router>
-                    <pages::Pages />
+                    <routes::Pages />
                 </Router>
             </api::WithSession>
             <ui::Toasts />

@@ -7,7 +7,7 @@ use rustix::fs::Mode;
 use tokio::sync::watch;
 
 use crate::access::OWNER;
-use crate::db::{Db, SCHEMA_VERSION, SQLITE_FILE, Tx, now_ms, sql};
+use crate::db::{Db, SCHEMA_VERSION, SQLITE_FILE, now_ms, sql};
 use crate::refusal::disk_full;
 use crate::scratch::Scratch;
 use crate::settings::Location;
@@ -74,7 +74,7 @@ impl App {
         Ok(())
     }
 
-    /// Deletes the folders that [`discard`] has listed.
+    /// Deletes the folders that [`crate::trash::discard`] has listed.
     pub async fn empty_trash(&self) -> Result<()> {
         for (folder,) in sql!("SELECT folder FROM trash").all::<(String,)>(&self.db).await? {
             self.store.delete_folder(&folder).await?;
@@ -82,11 +82,6 @@ impl App {
         }
         Ok(())
     }
-}
-
-/// Lists a folder of the store for deletion, in the transaction that lets go of it, so that no crash leaves it behind.
-pub async fn discard(tx: &mut Tx, folder: String) -> Result<()> {
-    sql!("INSERT INTO trash (folder) VALUES ($1) ON CONFLICT DO NOTHING", folder).run(tx).await
 }
 
 pub struct Changes(watch::Receiver<()>);

@@ -6,12 +6,10 @@ use anyhow::Result;
 use shared::api::Id;
 
 use crate::app::App;
-use crate::catalogue::exports;
-use crate::catalogue::frames::Frames;
+use crate::call::Frames;
 use crate::db::{milliseconds, now_ms, sql};
-use crate::intake::submissions;
-use crate::jobs;
 use crate::settings::limits;
+use crate::{jobs, trash};
 
 const ROUND: Duration = Duration::from_secs(60);
 
@@ -37,11 +35,11 @@ async fn round(app: &App, frames: &Frames) -> Result<()> {
     let mut tx = db.begin().await?;
     let abandoned = "SELECT id FROM submissions WHERE state IN ('receiving', 'refused', 'stalled') AND touched_ms < $1";
     for (id,) in sql!(abandoned, ago(limits::UNFINISHED_UPLOAD)).all::<(Id,)>(&mut tx).await? {
-        submissions::remove(&mut tx, &id).await?;
+        trash::remove_submission(&mut tx, &id).await?;
     }
     let old = "SELECT id FROM exports WHERE ended_ms < $1";
     for (id,) in sql!(old, ago(limits::EXPORT)).all::<(Id,)>(&mut tx).await? {
-        exports::remove(&mut tx, &id).await?;
+        trash::remove_export(&mut tx, &id).await?;
     }
     tx.commit().await?;
     app.empty_trash().await

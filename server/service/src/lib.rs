@@ -3,7 +3,9 @@
 //! It decodes nothing itself. Whatever reads an uploaded file is a child process of the same binary.
 
 mod access;
+mod accounts;
 mod app;
+mod call;
 mod catalogue;
 mod child;
 mod db;
@@ -18,10 +20,13 @@ mod serve;
 mod settings;
 mod store;
 mod text;
+mod trash;
 pub mod uploader;
+mod worker;
 
+pub use call::Assets;
 pub use intake::fingerprint;
-pub use serve::{Assets, serve, work};
+pub use serve::{serve, work};
 pub use settings::{Listening, Location, Working};
 
 /// Runs one of this crate's commands to its end.

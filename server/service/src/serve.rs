@@ -7,30 +7,21 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use axum::serve::ListenerExt;
-use include_dir::Dir;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
-use crate::access::links::sign_in_link;
+use crate::accounts::links::sign_in_link;
 use crate::app::App;
-use crate::catalogue::frames::Frames;
+use crate::call::{Address, Assets, Frames, Server};
 use crate::child::Launcher;
 use crate::db::sql;
-use crate::http::{self, Address, Server};
 use crate::settings::{Listening, Location, Working};
-use crate::{janitor, jobs};
+use crate::{http, janitor, jobs, worker};
 
 const USUAL_PORTS: std::ops::Range<u16> = 8420..8440;
 /// For requests under way when the server is told to stop.
 const GRACE: Duration = Duration::from_secs(5);
-
-/// The folders that the binary carries.
-#[derive(Clone, Copy)]
-pub struct Assets {
-    pub page: &'static Dir<'static>,
-    pub sample: &'static Dir<'static>,
-}
 
 /// `threads` is for each child process.
 pub async fn serve(
@@ -67,7 +58,7 @@ pub async fn serve(
         launcher: launcher.for_requests(),
         frames: frames.clone(),
         max_upload_bytes: listening.max_upload_gb.saturating_mul(1_000_000_000),
-        metrics: Default::default(),
+        requests: Default::default(),
         stopping: stopping.clone(),
     }));
     // An answer's head and body go out apart, and the body must not wait for the head's acknowledgement.
@@ -98,7 +89,7 @@ async fn in_the_background(
     frames: &Frames,
     stopping: &CancellationToken,
 ) -> Result<()> {
-    let both = futures::future::join(jobs::work(app, working, launcher), janitor::run(app, frames));
+    let both = futures::future::join(worker::work(app, working, launcher), janitor::run(app, frames));
     stopping.run_until_cancelled(both).await;
     tracing::info!("stopping");
     jobs::hand_back(&app.db, &app.scratch.name, jobs::Blame::None).await

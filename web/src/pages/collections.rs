@@ -1,28 +1,16 @@
 //! Collections and stored rigs.
 
 use leptos::prelude::*;
-use shared::api::{
-    COLLECTIONS, CREATE_COLLECTION, Collection, DELETE_COLLECTION, Id, Naming, RENAME_COLLECTION, Selection, pages,
-};
+use shared::api::{CREATE_COLLECTION, Collection, DELETE_COLLECTION, Id, Naming, RENAME_COLLECTION, Selection, pages};
 
-use super::parts::{Entry, Fetched, Field, Form, Heading, Page, close_dialog, confirm, open_dialog, words, work};
+use super::parts::choices::{self, Collections};
+use super::parts::{Entry, Field, Form, Heading, Page, close_dialog, confirm, open_dialog, words, work};
 use super::{DownloadMenu, links, rigs};
 use crate::api::call;
 use crate::ui::{Button, Menu};
 
-pub type Collections = Fetched<Vec<Collection>>;
-
-pub fn fetch() -> Collections {
-    Fetched::new(|| call(COLLECTIONS, &[], &()))
-}
-
-/// The options of a `Select`.
-pub fn options(collections: Collections) -> Signal<Vec<(String, String)>> {
-    Signal::derive(move || collections.items().into_iter().map(|each| (each.id, each.name)).collect())
-}
-
 pub fn page() -> AnyView {
-    let collections = fetch();
+    let collections = choices::collections();
     let create = move |_| open_dialog("New collection", move || naming_form(None, String::new(), collections));
     view! {
         <Page title="Collections" width="medium">

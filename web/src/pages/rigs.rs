@@ -2,31 +2,20 @@
 
 use leptos::html;
 use leptos::prelude::*;
-use shared::api::{DELETE_RIG, NewRig, RIGS, STORE_RIG, StoredRig};
+use shared::api::{DELETE_RIG, NewRig, STORE_RIG, StoredRig};
 
-use super::parts::{Entry, Fetched, Field, Form, Heading, confirm, open_dialog, words, work};
+use super::parts::choices::{self, Rigs};
+use super::parts::files::read;
+use super::parts::{Entry, Field, Form, Heading, confirm, open_dialog, words, work};
 use super::rig_drawing::understood;
-use super::upload::read;
 use crate::api::call;
 use crate::ui::{Button, IconButton};
-
-pub type Rigs = Fetched<Vec<StoredRig>>;
 
 /// More than the server takes, so that a video picked by mistake is refused without being read whole.
 const MOST_BYTES: u64 = 1 << 20;
 
-pub fn fetch() -> Rigs {
-    Fetched::new(|| call(RIGS, &[], &()))
-}
-
-/// The options of a `Select`.
-pub fn options(rigs: Rigs) -> Signal<Vec<(String, String)>> {
-    let own = || (String::new(), "Each recording brings its own".into());
-    Signal::derive(move || [own()].into_iter().chain(rigs.items().into_iter().map(|rig| (rig.id, rig.name))).collect())
-}
-
 pub fn section() -> AnyView {
-    let rigs = fetch();
+    let rigs = choices::rigs();
     let about = "Store a rig's calibration and name it in an upload link: collectors then send only videos and IMU.";
     view! {
         <section class="stack">

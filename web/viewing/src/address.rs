@@ -3,7 +3,6 @@
 use std::fmt;
 use std::ops::Range;
 
-use crate::camera::Gaze;
 use crate::layout::Pane;
 use crate::orbit::{Orbit, Viewpoint};
 
@@ -23,6 +22,14 @@ pub struct View {
     pub layers: Layers,
     pub gaze: Gaze,
     pub orbit: Orbit,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Gaze {
+    /// Right and down from the middle: in shares of the upright picture, or in radians if it is undistorted.
+    pub towards: [f64; 2],
+    /// Doublings of size.
+    pub closer: f64,
 }
 
 /// How hands are drawn on the cameras.

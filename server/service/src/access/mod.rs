@@ -3,10 +3,6 @@
 mod caller;
 mod gate;
 pub mod keys;
-pub mod links;
-pub mod members;
-mod passwords;
-pub mod sessions;
 
 pub use caller::Caller;
 pub use gate::Gate;

@@ -3,11 +3,10 @@
 use anyhow::{Result, ensure};
 use shared::api::{Collection, Id, Naming};
 
+use crate::call::Call;
 use crate::db::{Db, new_id, now_ms, sql};
-use crate::http::Call;
-use crate::intake::submissions;
 use crate::refusal::{conflict, missing};
-use crate::text;
+use crate::{text, trash};
 
 /// The id and name of the collection that is made when a recording has nowhere else to go.
 const FIRST: (&str, &str) = ("recordings", "Recordings");
@@ -76,7 +75,7 @@ pub async fn delete(call: Call, (): ()) -> Result<()> {
     ensure!(!sql!(held, id).any(&mut tx).await?, conflict("not-empty", "This collection is not empty.", advice));
     let unaccepted = sql!("SELECT id FROM submissions WHERE collection_id = $1 AND episode_id IS NULL", id);
     for (submission,) in unaccepted.all::<(Id,)>(&mut tx).await? {
-        submissions::remove(&mut tx, &submission).await?;
+        trash::remove_submission(&mut tx, &submission).await?;
     }
     sql!("DELETE FROM collections WHERE id = $1", id).run(&mut tx).await?;
     tx.commit().await?;

@@ -9,15 +9,14 @@ use shared::api::{Clip, Decision, Episode, EpisodeState, Id, Job, Outcome, Right
 use shared::episode::{FORMAT_VERSION, Manifest, Report, Review, Verdict, files};
 use shared::finding::Finding;
 
-use super::exports;
 use crate::access::Caller;
-use crate::app::{App, discard};
+use crate::app::App;
+use crate::call::Call;
 use crate::db::{Db, Json, Tx, Word, now_ms, sql};
-use crate::http::Call;
-use crate::intake::submissions;
 use crate::jobs::{self, Kind, Queue};
 use crate::refusal::{conflict, missing};
 use crate::store::keys;
+use crate::trash;
 
 pub const SELECT: &str = "SELECT e.*, c.name AS collection_name, j.id AS job_id
     FROM episodes e JOIN collections c ON c.id = e.collection_id LEFT JOIN open_jobs j ON j.subject_id = e.id";
@@ -181,7 +180,7 @@ impl Summary {
         let episode: EpisodeRow = tx.lock("episodes", id).await?.ok_or_else(|| missing("episode"))?;
         if let Some(source_id) = episode.source_id {
             // The result holds the recording from now on.
-            submissions::discard_files(tx, &source_id).await?;
+            trash::discard_uploads(tx, &source_id).await?;
         }
         let advice = match &self.report.verdict {
             Verdict::Keep => None,
@@ -247,13 +246,13 @@ pub async fn delete(call: Call, (): ()) -> Result<()> {
     tx.lock::<()>("episodes", id).await?.ok_or_else(|| missing("episode"))?;
     let exports = sql!("SELECT export_id FROM exported_episodes WHERE episode_id = $1", id);
     for (export,) in exports.all::<(Id,)>(&mut tx).await? {
-        exports::remove(&mut tx, &export).await?;
+        trash::remove_export(&mut tx, &export).await?;
     }
     for (submission,) in sql!("SELECT id FROM submissions WHERE episode_id = $1", id).all::<(Id,)>(&mut tx).await? {
-        submissions::remove(&mut tx, &submission).await?;
+        trash::remove_submission(&mut tx, &submission).await?;
     }
     sql!("DELETE FROM episodes WHERE id = $1", id).run(&mut tx).await?;
-    discard(&mut tx, keys::episode(id)).await?;
+    trash::discard(&mut tx, keys::episode(id)).await?;
     tx.commit().await?;
     app.announce_change();
     call.server.frames.forget_stale(&app.db).await?;

@@ -14,8 +14,8 @@ use shared::api::EpisodeEvent;
 
 use super::{comments, episodes};
 use crate::app::Changes;
+use crate::call::Call;
 use crate::db::json;
-use crate::http::Call;
 use crate::refusal::Refusal;
 
 const RECONNECT_AFTER: Duration = Duration::from_secs(1);

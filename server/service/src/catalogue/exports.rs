@@ -7,13 +7,13 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use shared::api::{Export, ExportFormat, ExportStatus, Id, NewExport, Selection};
 use shared::finding::Finding;
 
-use crate::app::discard;
+use crate::call::{Call, download};
 use crate::db::{Json, Tx, Word, new_id, now_ms, sql, word};
-use crate::http::{Call, download};
 use crate::jobs::{self, Kind};
 use crate::refusal::{conflict, missing, too_large};
 use crate::settings::limits;
 use crate::store::keys;
+use crate::trash;
 
 const SELECT: &str = "SELECT x.*, j.fraction,
     (SELECT COUNT(*) FROM exported_episodes WHERE export_id = x.id) AS episodes
@@ -114,13 +114,7 @@ pub async fn download(call: Call, (): ()) -> Result<Response> {
 pub async fn delete(call: Call, (): ()) -> Result<()> {
     row(&call, call.id()).await?;
     let mut tx = call.db().begin().await?;
-    remove(&mut tx, call.id()).await?;
+    trash::remove_export(&mut tx, call.id()).await?;
     tx.commit().await?;
     call.app().empty_trash().await
-}
-
-pub async fn remove(tx: &mut Tx, id: &str) -> Result<()> {
-    jobs::cancel(tx, id).await?;
-    sql!("DELETE FROM exports WHERE id = $1", id).run(&mut *tx).await?;
-    discard(tx, keys::export(id)).await
 }

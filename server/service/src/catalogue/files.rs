@@ -9,8 +9,8 @@ use futures::TryStreamExt;
 use shared::api::Id;
 use shared::episode::{Manifest, files};
 
+use crate::call::{Call, download};
 use crate::db::sql;
-use crate::http::{Call, download};
 use crate::refusal::{forbidden, missing};
 use crate::store::keys;
 use crate::text;

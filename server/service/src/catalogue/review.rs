@@ -6,8 +6,8 @@ use anyhow::{Result, ensure};
 use shared::api::{Clip, Decision, Episode, EpisodeChange};
 
 use super::episodes::{self, EpisodeRow, index_words};
+use crate::call::Call;
 use crate::db::{Parameter, Tx, json, sql, word};
-use crate::http::Call;
 use crate::refusal::{conflict, invalid, missing};
 use crate::settings::limits;
 use crate::text;

@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 use shared::api::{Id, NewRig, StoredRig};
 use shared::check::Check;
 
+use crate::call::Call;
 use crate::child::{INPUT, arguments};
 use crate::db::{Json, json, new_id, now_ms, sql};
-use crate::http::Call;
 use crate::refusal::{conflict, missing};
 use crate::text;
 

@@ -5,8 +5,8 @@ use shared::api::{EpisodePage, EpisodeQuery, EpisodeState, Grant, Id, Order};
 
 use super::episodes::{self, SELECT};
 use crate::access::Caller;
+use crate::call::Call;
 use crate::db::{Query, json, sql, word};
-use crate::http::Call;
 use crate::refusal::invalid;
 
 const USUAL_PAGE: u32 = 50;

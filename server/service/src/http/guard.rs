@@ -10,7 +10,7 @@ use axum::response::Response;
 use shared::api;
 
 use super::table::failure;
-use super::{Address, Server};
+use crate::call::{Address, Server};
 use crate::intake::tus;
 use crate::refusal::refuse;
 

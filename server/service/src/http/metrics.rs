@@ -1,7 +1,5 @@
 //! What operators watch.
 
-use std::time::Duration;
-
 use anyhow::Result;
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
@@ -9,35 +7,15 @@ use axum::response::{IntoResponse, Response};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
-use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::{Registry, Unit};
 
-use super::Call;
+use crate::call::{Call, Labels};
 use crate::db::sql;
-
-type Labels = Vec<(&'static str, String)>;
-
-pub struct Metrics {
-    requests: Family<Labels, Histogram, fn() -> Histogram>,
-}
-
-impl Default for Metrics {
-    fn default() -> Self {
-        Self { requests: Family::new_with_constructor(|| Histogram::new(exponential_buckets(0.002, 4.0, 7))) }
-    }
-}
-
-impl Metrics {
-    pub fn observe(&self, method: &str, route: &str, status: StatusCode, took: Duration) {
-        let labels = vec![("method", method.into()), ("route", route.into()), ("status", status.as_str().into())];
-        self.requests.get_or_create(&labels).observe(took.as_secs_f64());
-    }
-}
 
 /// All but the requests and the disk come from the catalogue, and so cover every worker.
 pub async fn scrape(call: Call, (): ()) -> Result<Response> {
     let (db, mut registry) = (call.db(), Registry::with_prefix("megovista"));
-    let requests = call.server.metrics.requests.clone();
+    let requests = call.server.requests.0.clone();
     registry.register_with_unit("request_duration", "Until the answer starts", Unit::Seconds, requests);
     let free = ConstGauge::new(i64::try_from(call.app().scratch.free_bytes()?)?);
     registry.register_with_unit("disk_free", "On the data folder's disk", Unit::Bytes, free);

@@ -9,16 +9,16 @@ use serde_json::{Value, json};
 use shared::api::{EpisodeEvent, Method};
 use shared::finding::Finding;
 
-use super::table::Route;
-use super::{Call, routes};
+use super::table::{Route, Table};
 use crate::access::Gate;
+use crate::call::Call;
 
-pub async fn document(call: Call, (): ()) -> Result<Response> {
+pub async fn document(call: Call, table: Table) -> Result<Response> {
     let settings =
         SchemaSettings::draft2020_12().with(|settings| settings.definitions_path = "/components/schemas".into());
     let mut schemas = settings.into_generator();
     let mut paths = json!({});
-    for route in routes::all().0 {
+    for route in table.0 {
         paths[route.pattern.replace("{*", "{")][route.method.name().to_lowercase()] = operation(&route, &mut schemas);
     }
     schemas.subschema_for::<EpisodeEvent>();

@@ -7,8 +7,8 @@ use axum::http::StatusCode;
 use axum::http::header::{ACCEPT_ENCODING, CACHE_CONTROL, CONTENT_ENCODING, CONTENT_TYPE, VARY};
 use axum::response::{IntoResponse, Response};
 
-use super::Server;
 use super::table::failure;
+use crate::call::Server;
 use crate::refusal::{missing, refuse};
 
 const SHELL: &str = "index.html";

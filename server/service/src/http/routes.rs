@@ -6,7 +6,7 @@ use shared::api::*;
 use super::table::Table;
 use super::{metrics, openapi};
 use crate::access::Gate::{Account, AnyKey, Anyone, Episode, Invited, Member, Owner, Sender, Viewer};
-use crate::access::{links, members, sessions};
+use crate::accounts::{links, members, sessions};
 use crate::catalogue::{collections, comments, episodes, events, exports, files, frames, review, rigs, search};
 use crate::intake::{status, submissions, tus};
 
@@ -70,7 +70,7 @@ pub fn all() -> Table {
     t.raw(EXPORT_FILE, Member, exports::download, "Download an export, with byte ranges");
     t.json(DELETE_EXPORT, Member, exports::delete, "Cancel or delete an export");
 
-    t.raw(OPENAPI, AnyKey, openapi::document, "This document");
+    t.raw(OPENAPI, AnyKey, |call, ()| openapi::document(call, all()), "This document");
     t.raw(HEALTH, Anyone, metrics::health, "Whether the server can reach its catalogue");
     t.raw(METRICS, Member, metrics::scrape, "Metrics for Prometheus");
     table

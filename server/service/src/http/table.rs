@@ -19,8 +19,8 @@ use serde::de::DeserializeOwned;
 use shared::api::{self, Endpoint, Method};
 use shared::finding::Finding;
 
-use super::{Call, Server};
 use crate::access::{Caller, Gate};
+use crate::call::{Call, Server};
 use crate::intake::tus;
 use crate::refusal::{Refusal, invalid, missing, too_large};
 use crate::settings::limits;
@@ -119,7 +119,7 @@ impl Route {
         }
         // The pattern, never the address: what users typed stays out of the log.
         let (status, took) = (response.status(), start.elapsed());
-        server.metrics.observe(method, route, status, took);
+        server.requests.observe(method, route, status, took);
         let changed = status.is_success() && matches!(self.method, Method::Post | Method::Patch | Method::Delete);
         if changed && route != api::TUS_APPEND.pattern {
             server.app.announce_change();

@@ -5,9 +5,9 @@ use shared::api::{Grant, Id, Status, Submission, SubmissionQuery};
 use shared::finding::Finding;
 
 use super::{State, SubmissionRow};
+use crate::call::Call;
 use crate::catalogue::episodes;
 use crate::db::{Json, sql};
-use crate::http::Call;
 use crate::jobs::Queue;
 use crate::refusal::{missing, unauthorised};
 use crate::text;

@@ -12,17 +12,16 @@ use shared::finding::Finding;
 use super::uploads::{self, UploadRow};
 use super::{State, SubmissionRow, status};
 use crate::access::keys::hash;
-use crate::app::{App, discard};
+use crate::app::App;
+use crate::call::Call;
 use crate::catalogue::collections;
 use crate::catalogue::rigs::Calibration;
 use crate::child::{INPUT, arguments};
 use crate::db::{Json, Tx, json, new_id, now_ms, sql};
-use crate::http::Call;
-use crate::jobs;
 use crate::refusal::{conflict, invalid, missing, too_large};
 use crate::settings::limits;
 use crate::store::{Sharing, keys};
-use crate::text;
+use crate::{jobs, text, trash};
 
 /// Where a submission goes, and in whose name.
 struct Destination {
@@ -96,7 +95,7 @@ pub async fn open(call: &Call, new: NewSubmission, may_resume: bool) -> Result<O
     for (id, Json(failure)) in sql!(stalled, &to.sender_id, &resume_hash).all::<(Id, Json<Finding>)>(&mut tx).await? {
         // Damaged bytes may have caused it, so a sound copy must travel whole.
         if failure.code == "crashed" {
-            remove(&mut tx, &id).await?;
+            trash::remove_submission(&mut tx, &id).await?;
         }
     }
     let resume = "UPDATE submissions SET name = $3, collector = $4, task = $5
@@ -179,19 +178,9 @@ pub async fn withdraw_by_id(call: &Call, id: &str) -> Result<()> {
     let submission: SubmissionRow = tx.lock("submissions", id).await?.ok_or_else(|| missing("upload"))?;
     let accepted = submission.state.0 == State::Accepted;
     ensure!(!accepted, conflict("accepted", "This recording is an episode now.", "A member can delete the episode."));
-    remove(&mut tx, id).await?;
+    trash::remove_submission(&mut tx, id).await?;
     tx.commit().await?;
     call.app().empty_trash().await
-}
-
-pub async fn remove(tx: &mut Tx, id: &str) -> Result<()> {
-    sql!("DELETE FROM submissions WHERE id = $1", id).run(&mut *tx).await?;
-    discard(tx, keys::submission(id)).await
-}
-
-/// Their rows stay, so that a client that missed the last answer still learns that its upload is whole.
-pub async fn discard_files(tx: &mut Tx, id: &str) -> Result<()> {
-    discard(tx, keys::submission(id)).await
 }
 
 /// Lays a submission's files out in a child's folder, and gives the arguments that name them to it.

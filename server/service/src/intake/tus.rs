@@ -16,8 +16,8 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 use super::submissions;
 use super::uploads::{self, UploadRow};
+use crate::call::Call;
 use crate::db::sql;
-use crate::http::Call;
 use crate::refusal::{invalid, missing, refuse};
 
 /// What has arrived is stored when there is this much of it, or once it has waited this long.

@@ -6,12 +6,13 @@ use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
 use shared::api::{Id, NewFile};
 
-use super::{State, SubmissionRow, submissions};
+use super::{State, SubmissionRow};
 use crate::app::App;
 use crate::db::{Tx, now_ms, sql};
 use crate::jobs::{self, Kind};
 use crate::refusal::{conflict, missing, too_large};
 use crate::store::{Sharing, keys};
+use crate::trash;
 
 /// Rows in one statement, well within both databases' limits on parameters.
 const ROWS_AT_ONCE: usize = 500;
@@ -66,7 +67,7 @@ pub async fn append(app: &App, id: &str, offset: u64, bytes: Bytes) -> Result<()
         let needed = "SELECT id FROM submissions WHERE id = $1 AND state IN ('checking', 'stalled')
             UNION ALL SELECT id FROM episodes WHERE source_id = $1";
         if !sql!(needed, &submission_id).any(&mut tx).await? {
-            submissions::discard_files(&mut tx, &submission_id).await?;
+            trash::discard_uploads(&mut tx, &submission_id).await?;
         }
         tx.commit().await?;
         app.empty_trash().await?;

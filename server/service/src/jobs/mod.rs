@@ -1,11 +1,6 @@
 //! Durable jobs. apalis delivers each to a worker at least once; its row in `open_jobs` makes it end exactly once.
 
-mod attempt;
-mod check;
-mod export;
-mod process;
 mod queue;
-mod worker;
 
 use anyhow::Result;
 use apalis::prelude::TaskBuilder;
@@ -14,9 +9,8 @@ use serde::{Deserialize, Serialize};
 use shared::api::Id;
 use shared::finding::Finding;
 use shared::progress::Stage;
-pub use worker::{Blame, hand_back, work};
 
-use crate::db::{Tx, Word, json, new_id, now_ms, sql, word};
+use crate::db::{Db, Tx, Word, json, new_id, now_ms, sql, word};
 
 /// Each has a queue of its own, so that a check never waits behind an hour of processing.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -105,4 +99,22 @@ pub async fn log_end(tx: &mut Tx, job: &JobRow, outcome: &str) -> Result<()> {
     let log =
         "INSERT INTO ended_jobs (id, kind, outcome, recording_s, took_s, ended_ms) VALUES ($1, $2, $3, $4, $5, $6)";
     sql!(log, &job.id, kind, outcome, job.recording_s, took_s, now_ms()).run(tx).await
+}
+
+/// Whether an interruption counts among a job's attempts.
+#[derive(PartialEq)]
+pub enum Blame {
+    None,
+    /// The process died, and the job may have been why.
+    Job,
+}
+
+/// Puts the jobs of workers that are known to be gone back in the queue, without waiting for their heartbeat to lapse.
+pub async fn hand_back(db: &Db, workers: &str, blame: Blame) -> Result<()> {
+    let (named, mut tx) = (format!("{workers}%"), db.begin().await?);
+    let reset = "UPDATE open_jobs SET attempts = attempts - $2, run = NULL, worker = NULL, fraction = NULL WHERE worker LIKE $1";
+    sql!(reset, &named, blame == Blame::None).run(&mut tx).await?;
+    let unlock = "SET status = 'Pending', lock_by = NULL, lock_at = NULL WHERE lock_by LIKE $1 AND status IN ('Queued', 'Running')";
+    sql!(format!("UPDATE {} {unlock}", db.queue_table("jobs")), named).run(&mut tx).await?;
+    tx.commit().await
 }

@@ -8,7 +8,8 @@ pub use backup::{back_up, restore};
 pub use import::Importer;
 use shared::api::NewToken;
 
-use crate::access::{OWNER, links, members};
+use crate::access::OWNER;
+use crate::accounts::{links, members};
 use crate::app::App;
 use crate::db::sql;
 use crate::settings::Location;

@@ -6,8 +6,8 @@ use rustix::process::Signal;
 use shared::api::{self, EpisodeEvent, ExportFormat, Grant, Selection, Status};
 
 use super::fixtures::*;
-use super::services::{Process, S3_SECRET, Services};
 use super::library;
+use super::services::{Process, S3_SECRET, Services};
 use crate::server::{Server, eventually, scratch};
 
 fn serving(services: &Services) -> Server {

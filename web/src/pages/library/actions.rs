@@ -7,8 +7,8 @@ use shared::api::{CANCEL_JOB, CHANGE_EPISODE, DELETE_EPISODE, Episode, EpisodeCh
 
 use super::Library;
 use crate::api::{self, call};
-use crate::pages::parts::{Field, Form, Select, Work, close_dialog, confirm, open_dialog, words, work};
-use crate::pages::{DownloadMenu, collections, links};
+use crate::pages::parts::{Field, Form, Select, Work, choices, close_dialog, confirm, open_dialog, words, work};
+use crate::pages::{DownloadMenu, links};
 use crate::ui::{Button, IconButton, Menu, attempt};
 
 pub fn menu(episode: Memo<Episode>, library: Library) -> AnyView {
@@ -125,7 +125,7 @@ fn edit(episode: Episode, library: Library) {
             let change = EpisodeChange { name, task, tags, collection: Some(collection.get()), ..Default::default() };
             call(CHANGE_EPISODE, &[&each.id], &change).await.map(drop)
         });
-        let options = library.collections.map(collections::options).unwrap_or_default();
+        let options = library.collections.map(choices::collection_options).unwrap_or_default();
         view! {
             <Form button="Save" submit>
                 <Field label="Name" value=name required=true />
@@ -152,7 +152,7 @@ fn tag_or_move(episodes: Vec<Episode>, library: Library) {
             };
             for_each(episodes.clone(), library, change)()
         });
-        let options = library.collections.map(collections::options).unwrap_or_default();
+        let options = library.collections.map(choices::collection_options).unwrap_or_default();
         let options =
             Signal::derive(move || [words::options(&[("", "Leave them where they are")]), options.get()].concat());
         view! {

@@ -5,7 +5,7 @@ use leptos_router::NavigateOptions;
 use leptos_router::hooks::{use_location, use_navigate};
 use shared::api::EpisodeQuery;
 
-use crate::pages::collections::{self, Collections};
+use crate::pages::parts::choices::{self, Collections};
 use crate::pages::parts::{Select, words};
 use crate::ui::{Button, Icon};
 
@@ -88,7 +88,7 @@ impl Filters {
     }
 
     pub fn bar(self, collections: Option<Collections>) -> AnyView {
-        let collection = collections.map(collections::options).map(|options| {
+        let collection = collections.map(choices::collection_options).map(|options| {
             let options = Signal::derive(move || [words::options(&[("", "All collections")]), options.get()].concat());
             self.select("Collection", "collection", options)
         });

@@ -6,17 +6,15 @@ mod filters;
 
 use std::collections::BTreeMap;
 
-use gloo_timers::future::TimeoutFuture;
 use leptos::prelude::*;
-use leptos_router::hooks::use_navigate;
-use shared::api::{EPISODES, Episode, EpisodePage, EpisodeQuery, Id, SUBMISSION, SUBMIT_SAMPLE, pages};
+use shared::api::{EPISODES, Episode, EpisodePage, EpisodeQuery, Id, pages};
 
 use self::filters::Filters;
-use super::collections::{self, Collections};
+use super::parts::choices::{self, Collections};
 use super::parts::{Fetched, Heading, Page, words};
 use super::upload;
 use crate::api::{call, session};
-use crate::ui::{Button, Empty, Icon, attempt};
+use crate::ui::{Button, Empty, Icon};
 
 /// Fills whole rows of two, three or four.
 const PAGE_SIZE: u32 = 48;
@@ -44,7 +42,7 @@ pub fn page() -> AnyView {
     };
     let found = Fetched::polled(fetch, pause);
     let library =
-        Library { filters, found, collections: is_member.then(collections::fetch), selected: RwSignal::default() };
+        Library { filters, found, collections: is_member.then(choices::collections), selected: RwSignal::default() };
     let total = Memo::new(move |_| found.value.with(|page| page.as_ref().map(|page| page.total)));
     let is_new = Memo::new(move |_| total.get() == Some(0) && !filters.narrow());
     let about = Signal::derive(move || {
@@ -123,29 +121,9 @@ fn welcome(is_member: bool) -> AnyView {
         <div class="card welcome">
             <Empty icon="upload" title="Start with a recording">
                 <p>"Drop a folder, a zip or an MCAP anywhere on this page. Or watch a short sample go from video to head and hands."</p>
-                {try_the_sample("primary")}
+                {upload::try_the_sample("primary")}
             </Empty>
         </div>
     }
     .into_any()
-}
-
-/// Opens the sample's episode as soon as there is one, which shows its progress.
-pub fn try_the_sample(look: &'static str) -> AnyView {
-    let (navigate, busy) = (use_navigate(), RwSignal::new(false));
-    let start = move |_| {
-        let navigate = navigate.clone();
-        let open = async move {
-            let mut sent = call(SUBMIT_SAMPLE, &[], &()).await?;
-            while sent.episode.is_none() && !sent.status.is_final() {
-                TimeoutFuture::new(200).await;
-                sent = call(SUBMISSION, &[&sent.id], &()).await?;
-            }
-            navigate(&sent.episode.map_or(pages::UPLOAD.into(), |id| pages::episode(&id)), Default::default());
-            Ok(())
-        };
-        busy.set(true);
-        attempt(async move { (open.await, busy.try_set(false)).0 });
-    };
-    view! { <Button label="Try the sample" icon="play" look attr:disabled=busy on:click=start /> }.into_any()
 }

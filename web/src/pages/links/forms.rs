@@ -5,8 +5,7 @@ use shared::api::{CREATE_LINK, Grant, Id, KEY_FRAGMENT, NewLink};
 
 use super::{Links, created, entry, fetch, is_share};
 use crate::api::call;
-use crate::pages::parts::{Field, Form, Select, open_dialog, words, work};
-use crate::pages::{collections, rigs};
+use crate::pages::parts::{Field, Form, Select, choices, open_dialog, words, work};
 use crate::ui::Dialog;
 
 const DAY_S: u32 = 86_400;
@@ -90,7 +89,7 @@ fn share(subject: Id, grant: fn(Id, bool) -> Grant, query: String) -> AnyView {
 
 pub fn ask_for_upload_link(collection: Option<Id>, listed_in: Option<Links>) {
     open_dialog("New upload link", move || {
-        let (collections, rigs) = (collections::fetch(), rigs::fetch());
+        let (collections, rigs) = (choices::collections(), choices::rigs());
         let (label, chosen, rig) =
             (RwSignal::default(), RwSignal::new(collection.clone()), RwSignal::<String>::default());
         let collection = Signal::derive(move || {
@@ -109,8 +108,8 @@ pub fn ask_for_upload_link(collection: Option<Id>, listed_in: Option<Links>) {
             view! {
                 <Form button="Create link" submit=submit.clone()>
                     <Field label="Who it is for" value=label hint="Optional. It helps you to find the link later." />
-                    <Select label="Collection" options=collections::options(collections) value=collection choose=move |id| chosen.set(Some(id)) />
-                    <Select label="Calibration" options=rigs::options(rigs) value=rig choose=move |id| rig.set(id) />
+                    <Select label="Collection" options=choices::collection_options(collections) value=collection choose=move |id| chosen.set(Some(id)) />
+                    <Select label="Calibration" options=choices::rig_options(rigs) value=rig choose=move |id| rig.set(id) />
                     <Lifetime seconds=lifetime_s />
                 </Form>
             }

@@ -1,7 +1,9 @@
 //! What the pages here have in common.
 
+pub mod choices;
 mod dialogs;
 mod fetched;
+pub mod files;
 mod forms;
 mod page;
 pub mod words;

@@ -87,11 +87,12 @@ fn travelling(transfer: Transfer, outbox: Outbox) -> AnyView {
         }
         Phase::Stopped(error) => view! {
             <FindingNotice finding=error.finding />
-            <Button label="Try again" icon="retry" on:click=move |_| transfer.get_value().start(outbox) />
+            <Button label="Try again" icon="retry" on:click=move |_| outbox.start(&transfer.get_value()) />
         }
         .into_any(),
     };
-    let cancel = view! { <Button label="Cancel" look="quiet" on:click=move |_| transfer.get_value().cancel(outbox) /> };
+    let cancel =
+        view! { <Button label="Cancel" look="quiet" on:click=move |_| outbox.cancel(&transfer.get_value()) /> };
     card(
         name,
         words::size(size),

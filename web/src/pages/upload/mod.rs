@@ -3,6 +3,8 @@
 mod cards;
 mod outbox;
 mod picking;
+mod recording;
+mod sample;
 mod transfer;
 
 use gloo_storage::{LocalStorage, Storage};
@@ -11,10 +13,11 @@ use leptos_router::hooks::use_query_map;
 use shared::api::{Grant, HeldLink, NewSubmission, SUBMISSIONS, Session, Submission, SubmissionQuery};
 
 pub use outbox::Outbox;
-pub use picking::{drop_target, read};
+pub use picking::drop_target;
+pub use sample::try_the_sample;
 
-use super::parts::{Fetched, Field, Heading, Page, Select, words};
-use super::{collections, library, links, rigs};
+use super::links;
+use super::parts::{Fetched, Field, Heading, Page, Select, choices, words};
 use crate::api::{call, session};
 use crate::ui::Button;
 
@@ -85,7 +88,7 @@ pub fn page() -> AnyView {
             {(!is_collector).then(|| view! {
                 <div class="row wrap">
                     <Button label="Make a link for collectors" icon="link" look="quiet" on:click=invite />
-                    {library::try_the_sample("quiet")}
+                    {try_the_sample("quiet")}
                 </div>
             })}
             {drop_target()}
@@ -108,7 +111,8 @@ fn introduction(link: Option<&HeldLink>) -> (String, &'static str) {
 }
 
 fn destination(collection: RwSignal<String>, rig: RwSignal<String>) -> AnyView {
-    let (collections, rigs) = (collections::options(collections::fetch()), rigs::options(rigs::fetch()));
+    let (collections, rigs) =
+        (choices::collection_options(choices::collections()), choices::rig_options(choices::rigs()));
     view! {
         <div class="pair">
             <Select label="Collection" options=collections value=collection choose=move |id| collection.set(id) />

@@ -2,35 +2,15 @@
 
 use std::sync::Arc;
 
+use futures::future::{AbortHandle, abortable};
 use leptos::prelude::*;
-use shared::api::{Id, NewSubmission, UNNAMED, find_recordings};
-use web_sys::File;
+use leptos::task::spawn_local;
+use shared::api::{Id, NewSubmission, WITHDRAW, find_recordings};
 
-use super::transfer::Transfer;
-
-#[derive(Clone)]
-pub struct Picked {
-    pub path: String,
-    pub file: File,
-}
-
-pub struct Recording {
-    pub name: String,
-    /// With their paths inside the recording.
-    pub files: Vec<Picked>,
-    /// Their places among all that were chosen.
-    pub indices: Vec<usize>,
-}
-
-impl Recording {
-    pub fn title(&self) -> String {
-        if self.name.is_empty() { UNNAMED.into() } else { self.name.clone() }
-    }
-
-    pub fn size(&self) -> u64 {
-        self.files.iter().map(|picked| picked.file.size() as u64).sum()
-    }
-}
+use super::recording::{Picked, Recording};
+use super::transfer::{Phase, Transfer};
+use crate::api::call;
+use crate::ui::attempt;
 
 #[derive(Clone, Copy)]
 pub struct Outbox {
@@ -41,7 +21,7 @@ pub struct Outbox {
     /// Fires when the server's list of submissions has changed by our doing.
     pub sent: Trigger,
     /// One recording at a time, so that the first is checked and processed while the others travel.
-    pub turn: StoredValue<Arc<futures::lock::Mutex<()>>>,
+    turn: StoredValue<Arc<futures::lock::Mutex<()>>>,
 }
 
 impl Outbox {
@@ -90,12 +70,36 @@ impl Outbox {
         for recording in self.chosen() {
             let transfer = Transfer::new(recording, about.clone());
             self.transfers.write().push(transfer.clone());
-            transfer.start(self);
+            self.start(&transfer);
         }
         self.picked.write().clear();
     }
 
-    pub fn forget(self, transfer: &Transfer) {
+    pub fn start(self, transfer: &Transfer) {
+        let own = transfer.clone();
+        let (sending, handle) = abortable(async move {
+            own.phase.set(Phase::Waiting);
+            let turn = self.turn.get_value();
+            let _turn = turn.lock().await;
+            match own.send().await {
+                Ok(()) => self.forget(&own),
+                Err(error) => own.phase.set(Phase::Stopped(error)),
+            }
+        });
+        transfer.running.set_value(Some(handle));
+        spawn_local(async { _ = sending.await });
+    }
+
+    /// Also removes what the server has of it.
+    pub fn cancel(self, transfer: &Transfer) {
+        transfer.running.read_value().iter().for_each(AbortHandle::abort);
+        self.forget(transfer);
+        if let Some(id) = transfer.submission.get_untracked() {
+            attempt(async move { call(WITHDRAW, &[&id], &()).await.map(|()| self.sent.notify()) });
+        }
+    }
+
+    fn forget(self, transfer: &Transfer) {
         self.settled.write_value().extend(transfer.submission.get_untracked());
         self.transfers.write().retain(|each| each.key != transfer.key);
         self.sent.notify();

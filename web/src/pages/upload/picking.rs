@@ -1,20 +1,17 @@
 //! Getting files from the visitor: by a button, or dropped anywhere on the page.
 
-use std::ops::Range;
-
-use js_sys::{Array, Function, Promise, Uint8Array};
+use js_sys::{Array, Function, Promise};
 use leptos::prelude::*;
 use leptos::{ev, html};
 use leptos_router::hooks::{use_location, use_navigate};
 use shared::api::pages;
-use shared::finding::Finding;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{DragEvent, File, FileSystemDirectoryEntry, FileSystemEntry, FileSystemFileEntry, HtmlInputElement};
 
 use super::Outbox;
-use super::outbox::{Picked, Recording};
-use crate::api;
+use super::recording::{Picked, Recording};
+use crate::pages::parts::files::unreadable;
 use crate::pages::parts::{Entry, words};
 use crate::ui::{Button, Icon, IconButton, attempt};
 
@@ -139,22 +136,4 @@ async fn walk(mut entries: Vec<FileSystemEntry>) -> Result<Vec<Picked>, JsValue>
         }
     }
     Ok(files)
-}
-
-/// As much of `range` as the file has.
-pub fn part(file: &File, range: Range<u64>) -> api::Result<web_sys::Blob> {
-    file.slice_with_f64_and_f64(range.start as f64, range.end as f64).map_err(|_| unreadable(&file.name()))
-}
-
-pub async fn read(file: &File, range: Range<u64>) -> api::Result<Vec<u8>> {
-    let buffer = JsFuture::from(part(file, range)?.array_buffer()).await.map_err(|_| unreadable(&file.name()))?;
-    Ok(Uint8Array::new(&buffer).to_vec())
-}
-
-fn unreadable(name: &str) -> api::Error {
-    let advice = "It may have been moved or changed, or its card taken out. Choose the files again.";
-    api::Error {
-        status: Some(400),
-        finding: Finding::error("unreadable-file", format!("{name} cannot be read on this device."), advice),
-    }
 }

@@ -6,23 +6,20 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use futures::channel::oneshot;
-use futures::future::{AbortHandle, Either, abortable, select};
+use futures::future::{AbortHandle, Either, select};
 use futures::{StreamExt, TryStreamExt};
 use gloo_events::EventListener;
 use gloo_timers::future::TimeoutFuture;
 use js_sys::Date;
 use leptos::prelude::*;
 use leptos::reactive::send_wrapper_ext::SendOption;
-use leptos::task::spawn_local;
-use shared::api::{Id, MARKED_BYTES, NewFile, NewSubmission, SUBMISSION, SUBMIT, TUS_APPEND, Upload, WITHDRAW, tus};
+use shared::api::{Id, MARKED_BYTES, NewFile, NewSubmission, SUBMISSION, SUBMIT, TUS_APPEND, Upload, tus};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Blob, File, ProgressEvent, XmlHttpRequest};
 
-use super::outbox::Recording;
-use super::picking::part;
-use super::{Outbox, read};
+use super::recording::Recording;
 use crate::api::{self, call};
-use crate::ui::attempt;
+use crate::pages::parts::files::{part, read};
 
 /// Of one request. Less would be slower, and more would be refused by more proxies.
 const CHUNK_BYTES: u64 = 16 << 20;
@@ -52,7 +49,7 @@ pub struct Transfer {
     pub since: ArcRwSignal<(f64, u64)>,
     pub submission: ArcRwSignal<Option<Id>>,
     job: Arc<(SendOption<Recording>, NewSubmission)>,
-    running: ArcStoredValue<Option<AbortHandle>>,
+    pub running: ArcStoredValue<Option<AbortHandle>>,
 }
 
 impl Transfer {
@@ -75,31 +72,7 @@ impl Transfer {
         !matches!(*self.phase.read_untracked(), Phase::Stopped(_))
     }
 
-    pub fn start(&self, outbox: Outbox) {
-        let transfer = self.clone();
-        let (sending, handle) = abortable(async move {
-            transfer.phase.set(Phase::Waiting);
-            let turn = outbox.turn.get_value();
-            let _turn = turn.lock().await;
-            match transfer.send().await {
-                Ok(()) => outbox.forget(&transfer),
-                Err(error) => transfer.phase.set(Phase::Stopped(error)),
-            }
-        });
-        self.running.set_value(Some(handle));
-        spawn_local(async { _ = sending.await });
-    }
-
-    /// Also removes what the server has of it.
-    pub fn cancel(&self, outbox: Outbox) {
-        self.running.read_value().iter().for_each(AbortHandle::abort);
-        outbox.forget(self);
-        if let Some(id) = self.submission.get_untracked() {
-            attempt(async move { call(WITHDRAW, &[&id], &()).await.map(|()| outbox.sent.notify()) });
-        }
-    }
-
-    async fn send(&self) -> api::Result<()> {
+    pub async fn send(&self) -> api::Result<()> {
         let (Some(recording), about) = (self.job.0.as_ref(), &self.job.1) else { return Ok(()) };
         self.phase.set(Phase::Sending);
         let mut files = Vec::new();

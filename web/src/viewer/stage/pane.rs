@@ -2,8 +2,8 @@
 
 use leptos::html;
 use leptos::prelude::*;
-use viewing::address::{Layer, View};
-use viewing::camera::{CameraView, Gaze};
+use viewing::address::{Gaze, Layer, View};
+use viewing::camera::CameraView;
 use viewing::layout::{Pane, Rect};
 use viewing::measure;
 use viewing::orbit::{Orbit, SceneView, Viewpoint};

@@ -8,7 +8,7 @@ use shared::lens::Pixel;
 use shared::pose::{Pose, Rotation};
 use shared::rig::Camera;
 
-use crate::address::View;
+use crate::address::{Gaze, View};
 use crate::layout::{Pane, Rect, upright_size_px};
 use crate::optics::Optics;
 
@@ -18,14 +18,6 @@ const CLOSEST: f64 = 4.0;
 const HALF_FIELD_RAD: f64 = 0.92;
 /// Cells along each side of an undistorted picture; straight lines within one are off by a tenth of a pixel.
 const CELLS: u16 = 48;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Gaze {
-    /// Right and down from the middle: in shares of the upright picture, or in radians if it is undistorted.
-    pub towards: [f64; 2],
-    /// Doublings of size.
-    pub closer: f64,
-}
 
 /// Triangles that fill a pane with a camera's picture.
 #[derive(Default)]

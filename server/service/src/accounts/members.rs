@@ -5,10 +5,10 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use shared::api::{CreatedToken, Id, Member, NewToken, Token};
 
-use super::keys::{Kind, NewKey};
-use super::{MemberRow, OWNER};
+use crate::access::keys::{Kind, NewKey};
+use crate::access::{MemberRow, OWNER};
+use crate::call::Call;
 use crate::db::{Db, Tx, now_ms, sql};
-use crate::http::Call;
 use crate::refusal::{conflict, missing};
 use crate::text;
 

@@ -5,10 +5,10 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use shared::api::{CreatedLink, Grant, Id, KEY_FRAGMENT, Link, LinkQuery, NewLink, pages};
 
-use super::keys::{Kind, NewKey, named_by};
-use super::{Gate, OWNER};
+use crate::access::keys::{Kind, NewKey, named_by};
+use crate::access::{Gate, OWNER};
+use crate::call::Call;
 use crate::db::{Db, Json, now_ms, sql};
-use crate::http::Call;
 use crate::refusal::missing;
 use crate::settings::limits;
 use crate::text;

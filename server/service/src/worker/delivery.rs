@@ -1,38 +1,26 @@
-//! One attempt at a job: claimed, watched, and ended or given up.
+//! One delivery of a ticket: the job is claimed, watched, and ended or given up.
 
-use std::ffi::OsString;
-use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use shared::api::Id;
 use shared::finding::Finding;
-use shared::progress::{Progress, Stage};
 
-use super::{Kind, Ticket, check, export, log_end, process};
-use crate::app::{App, POLL};
-use crate::child::{Launcher, Output};
-use crate::db::{Tx, new_id, now_ms, sql, word};
+use super::attempt::Attempt;
+use super::{check, export, process};
+use crate::app::App;
+use crate::child::Launcher;
+use crate::db::{new_id, now_ms, sql, word};
+use crate::jobs::{Kind, Ticket};
 use crate::refusal::Refusal;
 use crate::settings::limits;
-use crate::store::{Sharing, keys};
+use crate::store::keys;
 
 /// Doubled after each attempt that a fault of ours ended.
 const FIRST_PAUSE: Duration = Duration::from_secs(2);
-/// Inside a child's folder.
-pub const PREVIEW: &str = "preview";
-
-pub struct Attempt<'a> {
-    pub app: &'a App,
-    pub launcher: &'a Launcher,
-    pub subject_id: &'a str,
-    /// Names this attempt, and what it writes to the store.
-    pub run: Id,
-    ticket: &'a Ticket,
-}
 
 /// An error asks apalis to deliver the ticket again.
-pub async fn make(app: &App, launcher: &Launcher, worker: &str, ticket: &Ticket) -> Result<()> {
+pub async fn take(app: &App, launcher: &Launcher, worker: &str, ticket: &Ticket) -> Result<()> {
     let attempt = Attempt { app, launcher, subject_id: &ticket.subject_id, run: new_id(), ticket };
     let claim = "UPDATE open_jobs SET attempts = attempts + 1, run = $2, worker = $3, started_ms = $4,
         stage = 'checking', fraction = 0, pieces = 0 WHERE id = $1 RETURNING attempts";
@@ -98,14 +86,6 @@ impl Attempt<'_> {
         }
     }
 
-    /// The transaction in which the job ends. Only one attempt can ever commit it.
-    pub async fn end(&self, outcome: &str) -> Result<Tx> {
-        let mut tx = self.app.db.begin().await?;
-        let job = sql!("DELETE FROM open_jobs WHERE run = $1 RETURNING *", &self.run).first(&mut tx).await?;
-        log_end(&mut tx, &job.context("the job is no longer this attempt's")?, outcome).await?;
-        Ok(tx)
-    }
-
     async fn step_back(&self) {
         let wait = "UPDATE open_jobs SET run = NULL, worker = NULL, fraction = NULL WHERE run = $1 RETURNING attempts";
         let job = sql!(wait, &self.run).first::<(i64,)>(&self.app.db).await.ok().flatten();
@@ -131,41 +111,6 @@ impl Attempt<'_> {
         let kept = [revision, run.as_deref().map(keys::preview), run];
         for name in stored.iter().filter(|name| !kept.iter().flatten().any(|kept| kept == *name)) {
             self.app.store.delete_folder(&format!("{folder}/{name}")).await?;
-        }
-        Ok(())
-    }
-
-    /// Runs a command that prints [`Progress`], and passes that on to the catalogue.
-    pub async fn run_and_follow(&self, folder: &Path, arguments: Vec<OsString>) -> Result<()> {
-        let (running, output) = self.launcher.start(folder, arguments)?;
-        let ended = async { Ok(running.wait(self.app).await) };
-        // The child's own word on a failure comes before its exit status.
-        let preview = folder.join(PREVIEW);
-        tokio::try_join!(self.follow(output, &preview), ended)?.1
-    }
-
-    async fn follow(&self, mut output: Output, preview: &Path) -> Result<()> {
-        let (mut stage, mut fraction, mut pieces) = (Stage::Checking, 0.0, 0);
-        let mut written = (stage, pieces, Instant::now());
-        while let Some(line) = output.next_line().await? {
-            match serde_json::from_str(&line) {
-                Ok(Progress::Advanced { stage: reached, fraction: done }) => (stage, fraction) = (reached, done),
-                Ok(Progress::Preview { files, pieces: playable }) => {
-                    let folder = keys::revision(self.subject_id, &keys::preview(&self.run));
-                    for name in files.iter().filter(|name| crate::text::is_inner_path(name)) {
-                        self.app.store.put(&format!("{folder}/{name}"), &preview.join(name), Sharing::Link).await?;
-                    }
-                    pieces = playable;
-                }
-                Ok(Progress::Failed(finding)) => bail!(finding),
-                // A child that was killed may have left half a line.
-                Err(_) => continue,
-            }
-            if (stage, pieces) != (written.0, written.1) || written.2.elapsed() > POLL {
-                let report = "UPDATE open_jobs SET stage = $2, fraction = $3, pieces = $4 WHERE run = $1";
-                sql!(report, &self.run, word(&stage), fraction, pieces).run(&self.app.db).await?;
-                written = (stage, pieces, Instant::now());
-            }
         }
         Ok(())
     }

@@ -12,6 +12,7 @@ use crate::catalogue::episodes::{self, NewEpisode};
 use crate::child::arguments;
 use crate::db::{Tx, json, new_id, sql};
 use crate::intake::{SubmissionRow, submissions};
+use crate::trash;
 
 pub async fn run(attempt: &Attempt<'_>, folder: &Path) -> Result<()> {
     let (app, id) = (attempt.app, attempt.subject_id);
@@ -34,7 +35,7 @@ pub async fn run(attempt: &Attempt<'_>, folder: &Path) -> Result<()> {
         sql!("UPDATE submissions SET state = 'refused', failure = $2 WHERE id = $1", id, json(refusal))
             .run(&mut tx)
             .await?;
-        submissions::discard_files(&mut tx, id).await?;
+        trash::discard_uploads(&mut tx, id).await?;
         tx
     } else {
         let fingerprint = attempt.launcher.run(app, folder, arguments!["fingerprint", recording]).await?;
@@ -56,7 +57,7 @@ async fn accept(tx: &mut Tx, id: &str, files_fingerprint: &str, duration_s: f64)
     let duplicate = same.is_some();
     let (episode_id, revision) = same.unwrap_or_else(|| (new_id(), None));
     if duplicate {
-        submissions::discard_files(tx, id).await?;
+        trash::discard_uploads(tx, id).await?;
     } else {
         NewEpisode { id: &episode_id, collection_id, name, collector, task, duration_s }.add(tx).await?;
         sql!("UPDATE episodes SET fingerprint = $2, source_id = $3 WHERE id = $1", &episode_id, fingerprint, id)

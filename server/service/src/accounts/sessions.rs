@@ -7,10 +7,11 @@ use axum::http::{HeaderName, StatusCode};
 use axum::response::{IntoResponse, Response};
 use shared::api::{AccountChange, Grant, HeldLink, NameAndPassword, PresentedKey, Session};
 
-use super::keys::{Kind, NewKey};
-use super::{Caller, links, members, passwords};
+use super::{links, members, passwords};
+use crate::access::Caller;
+use crate::access::keys::{Kind, NewKey};
+use crate::call::Call;
 use crate::db::{new_id, sql};
-use crate::http::Call;
 use crate::refusal::{refuse, unauthorised};
 use crate::settings::limits;
 use crate::text;

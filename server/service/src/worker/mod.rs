@@ -1,4 +1,10 @@
-//! Taking jobs from apalis's queues.
+//! Taking jobs from apalis's queues, and doing them.
+
+mod attempt;
+mod check;
+mod delivery;
+mod export;
+mod process;
 
 use std::sync::Arc;
 use std::task::Poll;
@@ -10,10 +16,10 @@ use futures::stream::{BoxStream, Stream, StreamExt, TryStreamExt};
 use tokio::task::JoinSet;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{Kind, Ticket, attempt};
 use crate::app::App;
 use crate::child::Launcher;
-use crate::db::{Db, new_id, sql, word};
+use crate::db::{Db, new_id, word};
+use crate::jobs::{Blame, Kind, Ticket, hand_back};
 use crate::settings::Working;
 
 /// A collector is waiting on each check.
@@ -67,7 +73,7 @@ fn take_jobs(
     let handle = move |ticket: Ticket| {
         let shared = shared.clone();
         // In a task of its own, so that nothing it does can hold up the heartbeat.
-        let task = tokio::spawn(async move { attempt::make(&shared.0, &shared.1, &shared.2, &ticket).await });
+        let task = tokio::spawn(async move { delivery::take(&shared.0, &shared.1, &shared.2, &ticket).await });
         let task = AbortOnDropHandle::new(task);
         async move { Ok::<(), BoxDynError>(task.await??) }
     };
@@ -95,22 +101,4 @@ fn alarm() -> impl Stream<Item = ()> + Unpin {
         while ticks.poll_tick(context).is_ready() {}
         Poll::Pending
     })
-}
-
-/// Whether an interruption counts among a job's attempts.
-#[derive(PartialEq)]
-pub enum Blame {
-    None,
-    /// The process died, and the job may have been why.
-    Job,
-}
-
-/// Puts the jobs of workers that are known to be gone back in the queue, without waiting for their heartbeat to lapse.
-pub async fn hand_back(db: &Db, workers: &str, blame: Blame) -> Result<()> {
-    let (named, mut tx) = (format!("{workers}%"), db.begin().await?);
-    let reset = "UPDATE open_jobs SET attempts = attempts - $2, run = NULL, worker = NULL, fraction = NULL WHERE worker LIKE $1";
-    sql!(reset, &named, blame == Blame::None).run(&mut tx).await?;
-    let unlock = "SET status = 'Pending', lock_by = NULL, lock_at = NULL WHERE lock_by LIKE $1 AND status IN ('Queued', 'Running')";
-    sql!(format!("UPDATE {} {unlock}", db.queue_table("jobs")), named).run(&mut tx).await?;
-    tx.commit().await
 }

@@ -7,9 +7,9 @@ use axum::http::StatusCode;
 use shared::api::{Id, SHORTEST_PASSWORD};
 use tokio::sync::Semaphore;
 
-use super::{MemberRow, keys};
+use crate::access::{MemberRow, keys};
+use crate::call::Call;
 use crate::db::{milliseconds, now_ms, sql};
-use crate::http::Call;
 use crate::refusal::{invalid, refuse};
 use crate::settings::limits;
 

@@ -1,4 +1,9 @@
-//! A request that has passed its gate.
+//! A request that has passed its gate: what a handler is given.
+
+mod address;
+pub mod download;
+mod frames;
+mod server;
 
 use std::collections::HashMap;
 use std::net::{IpAddr, Ipv6Addr};
@@ -9,7 +14,9 @@ use anyhow::Result;
 use axum::body::Body;
 use axum::http::HeaderMap;
 
-use super::{Address, Server};
+pub use self::address::Address;
+pub use self::frames::{Cached, Frames};
+pub use self::server::{Assets, Labels, Server};
 use crate::access::{Caller, Gate};
 use crate::app::App;
 use crate::db::Db;
@@ -18,11 +25,11 @@ use crate::refusal::missing;
 pub struct Call {
     pub server: Arc<Server>,
     pub caller: Caller,
-    pub(super) gate: Gate,
-    pub(super) parameters: HashMap<String, String>,
-    pub(super) headers: HeaderMap,
-    pub(super) peer: IpAddr,
-    pub(super) body: Mutex<Body>,
+    pub gate: Gate,
+    pub parameters: HashMap<String, String>,
+    pub headers: HeaderMap,
+    pub peer: IpAddr,
+    pub body: Mutex<Body>,
 }
 
 impl Call {
