@@ -66,24 +66,6 @@ pub fn refuse(command: &mut Command) -> String {
     said
 }
 
-/// Makes `folder` a recording of the sample's first `frames`.
-pub fn cut_sample(folder: &Path, frames: usize) {
-    std::fs::create_dir_all(folder).unwrap();
-    for source in std::fs::read_dir(sample()).unwrap().map(|entry| entry.unwrap().path()) {
-        let (name, mut ffmpeg) = (source.file_name().unwrap().to_string_lossy(), Command::new("ffmpeg"));
-        if name.ends_with(".mp4") {
-            let options = format!("-frames:v {frames} -preset ultrafast -crf 16");
-            succeed(ffmpeg.arg("-i").arg(&source).args(options.split(' ')).arg(folder.join(&*name)));
-        } else {
-            let (text, lines) = (
-                std::fs::read_to_string(&source).unwrap(),
-                if name.starts_with("cam") { 1 + frames } else { usize::MAX },
-            );
-            std::fs::write(folder.join(&*name), text.split_inclusive('\n').take(lines).collect::<String>()).unwrap();
-        }
-    }
-}
-
 /// The processes that `process` has started.
 pub fn children(process: u32) -> Vec<u32> {
     let threads = std::fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten();

@@ -6,14 +6,15 @@ use episode::Episode;
 use shared::hand::{Joints, Side};
 use tempfile::tempdir;
 
-use crate::{cut_sample, in_checkout, megovista, refuse, succeed};
+use crate::take::Take;
+use crate::{in_checkout, megovista, refuse, succeed};
 
 #[test]
 fn the_paper_s_models_take_the_place_of_ours_and_wrong_files_are_explained() {
     let folder = tempdir().unwrap();
     let [script, hand] = ["tests/e2e/src/cli/paper_models.py", "models/converted/hand.json"].map(in_checkout);
     succeed(Command::new("python").arg("-B").arg(script).arg(hand).arg(folder.path()));
-    cut_sample(&folder.path().join("short"), 12);
+    Take::first(12).keep_as(folder.path().join("short"));
     let process = |options: &str| {
         let mut command = megovista();
         command.current_dir(&folder).args("process short --out out".split(' ')).args(options.split_whitespace());

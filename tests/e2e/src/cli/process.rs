@@ -9,7 +9,8 @@ use shared::episode::{Frame, Verdict, files};
 use shared::progress::Progress;
 use tempfile::tempdir;
 
-use crate::{cut_sample, megovista, refuse, sample, succeed};
+use crate::take::Take;
+use crate::{megovista, refuse, sample, succeed};
 
 fn names_in(folder: &Path) -> Vec<String> {
     fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect()
@@ -61,7 +62,7 @@ fn the_sample_gives_a_head_and_two_hands_with_progress_and_a_preview() {
 #[test]
 fn the_result_does_not_depend_on_the_number_of_threads() {
     let folder = tempdir().unwrap();
-    cut_sample(&folder.path().join("short"), 60);
+    Take::short().keep_as(folder.path().join("short"));
     let tables = ["1", "8"].map(|threads| {
         let summary = succeed(megovista().current_dir(&folder).args([
             "process",

@@ -12,7 +12,8 @@ use shared::rig::Rig;
 use synthetic::Synthetic;
 
 use crate::server::{Client, Reply, Server, eventually, scratch};
-use crate::{children, cut_sample, succeed};
+use crate::take::Take;
+use crate::{children, succeed};
 
 pub const PASSWORD: &str = "four plain long words";
 /// Of the episodes that [`add_episode`] makes.
@@ -20,9 +21,7 @@ pub const FRAMES: usize = 30;
 
 /// The sample's first frames: enough for a result, and quick to process.
 pub fn short_recording(parent: &Path, name: &str) -> PathBuf {
-    let folder = parent.join(name);
-    cut_sample(&folder, 10);
-    folder
+    Take::first(10).keep_as(parent.join(name))
 }
 
 /// A copy that is another recording, by lacking the IMU's last `number` samples.

@@ -33,15 +33,28 @@ impl Take {
         take
     }
 
+    pub fn first(frames: usize) -> Self {
+        let take = Self::whole();
+        // Frames are stored out of order, so only a cut at a key frame can do without encoding.
+        let codec = if frames == Self::SHORT_FRAMES { "-c copy" } else { "-preset ultrafast -crf 16" };
+        for camera in CAMERAS {
+            take.convert(&format!("{camera}.mp4"), &format!("{codec} -frames:v {frames}"));
+            take.keep_rows(&format!("{camera}.csv"), |row| row < frames);
+        }
+        take
+    }
+
     /// The first second, with the IMU's samples to 0.2 s either side.
     pub fn short() -> Self {
-        let take = Self::whole();
-        for camera in CAMERAS {
-            take.convert(&format!("{camera}.mp4"), &format!("-c copy -frames:v {}", Self::SHORT_FRAMES));
-            take.keep_rows(&format!("{camera}.csv"), |row| row < Self::SHORT_FRAMES);
-        }
+        let take = Self::first(Self::SHORT_FRAMES);
         take.keep_rows("imu.csv", |row| row < 700);
         take
+    }
+
+    /// Moves the recording into another temporary folder.
+    pub fn keep_as(self, folder: PathBuf) -> PathBuf {
+        fs::rename(&self.folder, &folder).unwrap();
+        folder
     }
 
     pub fn file(&self, name: &str) -> PathBuf {
