@@ -40,7 +40,8 @@ pub(crate) use arguments;
 
 impl Launcher {
     pub fn for_jobs(working: &Working, threads: usize) -> Result<Self> {
-        let (time, memory_mb) = (Duration::from_secs(working.job_time_s), working.job_memory_mb);
+        let time = Duration::from_secs(working.job_time_s);
+        let memory_mb = working.job_memory_mb;
         Ok(Self { program: std::env::current_exe()?, threads, time, memory_mb, niceness: 10 })
     }
 
@@ -71,7 +72,8 @@ impl Launcher {
         for (name, _) in std::env::vars_os().filter(|(name, _)| secret(name)) {
             command.env_remove(name);
         }
-        let (parent, niceness) = (rustix::process::getpid(), self.niceness);
+        let parent = rustix::process::getpid();
+        let niceness = self.niceness;
         let confine = move || {
             rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
             if rustix::process::getppid() != Some(parent) {

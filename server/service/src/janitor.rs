@@ -23,7 +23,8 @@ pub async fn run(app: &App, frames: &Frames) {
 }
 
 async fn round(app: &App, frames: &Frames) -> Result<()> {
-    let (db, ago) = (&app.db, |age: Duration| now_ms() - milliseconds(age));
+    let db = &app.db;
+    let ago = |age: Duration| now_ms() - milliseconds(age);
     for dead in app.scratch.clear_up_after_the_dead()? {
         jobs::hand_back(db, &dead, jobs::Blame::Job).await?;
     }

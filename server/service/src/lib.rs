@@ -32,10 +32,10 @@ pub use settings::{Listening, Location, Working};
 /// Runs one of this crate's commands to its end.
 pub fn block_on<T>(command: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
     /// More than two cores have, so that a thread that waits on the disk holds up no request.
-    const FEWEST_THREADS: usize = 4;
+    const MIN_THREADS: usize = 4;
     // It fails only if there is one already.
     #[allow(deprecated, reason = "its successor would double the time that a cold build spends on TLS")]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    let threads = std::thread::available_parallelism().map_or(0, usize::from).max(FEWEST_THREADS);
+    let threads = std::thread::available_parallelism().map_or(0, usize::from).max(MIN_THREADS);
     tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build()?.block_on(command)
 }

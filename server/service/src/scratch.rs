@@ -17,7 +17,8 @@ pub struct Scratch {
 
 impl Scratch {
     pub fn new(data: &Path) -> Result<Self> {
-        let (name, all) = (new_id(), data.join("scratch"));
+        let name = new_id();
+        let all = data.join("scratch");
         std::fs::create_dir_all(&all)?;
         // Or another process could take the new folder for a dead one's before it is locked.
         let _turn = locked(&all)?;

@@ -35,7 +35,8 @@ pub async fn serve(
     let listener = listen(listening.listen).await?;
     let listening_on = listener.local_addr()?;
     let address = Address::new(listening.public_url, listening_on)?;
-    let (app, launcher) = (Arc::new(App::open(&location).await?), Launcher::for_jobs(&working, threads)?);
+    let app = Arc::new(App::open(&location).await?);
+    let launcher = Launcher::for_jobs(&working, threads)?;
     let remember =
         "INSERT INTO settings (name, value) VALUES ('origin', $1) ON CONFLICT (name) DO UPDATE SET value = $1";
     sql!(remember, address.origin()).run(&app.db).await?;
@@ -105,7 +106,8 @@ async fn listen(chosen: Option<SocketAddr>) -> Result<TcpListener> {
 fn when_told_to_stop() -> Result<CancellationToken> {
     let stopping = CancellationToken::new();
     for kind in [SignalKind::interrupt(), SignalKind::terminate()] {
-        let (mut signals, stopping) = (signal(kind)?, stopping.clone());
+        let mut signals = signal(kind)?;
+        let stopping = stopping.clone();
         tokio::spawn(async move {
             signals.recv().await;
             stopping.cancel();

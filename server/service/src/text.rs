@@ -25,8 +25,11 @@ pub fn required(text: String, what: &str) -> Result<String> {
     Ok(text)
 }
 
-fn checked(text: &str, what: &str, most: usize) -> Result<String> {
-    ensure!(text.chars().count() <= most, invalid(format!("The {what} has over {most} characters."), "Shorten it."));
+fn checked(text: &str, what: &str, max_characters: usize) -> Result<String> {
+    ensure!(
+        text.chars().count() <= max_characters,
+        invalid(format!("The {what} has over {max_characters} characters."), "Shorten it.")
+    );
     Ok(text.chars().filter(|character| !character.is_control() || character.is_whitespace()).collect())
 }
 

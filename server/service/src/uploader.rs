@@ -33,7 +33,8 @@ pub struct LocalRecording {
 impl LocalRecording {
     /// Sorts files and folders into recordings, as the upload page does.
     pub async fn find(paths: &[PathBuf]) -> Result<Vec<Self>> {
-        let (mut on_disk, mut dropped) = (Vec::new(), Vec::new());
+        let mut on_disk = Vec::new();
+        let mut dropped = Vec::new();
         for path in paths {
             let whole = path.canonicalize().with_context(|| format!("cannot read {}", path.display()))?;
             let top = whole.file_name().unwrap_or_default().to_string_lossy();
@@ -146,8 +147,8 @@ impl Uploader {
 
     /// Gives the server's offset afterwards.
     async fn send_chunk(&self, path: &PathBuf, id: &str, offset: u64, size: u64) -> Result<u64> {
-        let (mut file, mut chunk) =
-            (tokio::fs::File::open(path).await?, vec![0; usize::try_from(CHUNK_BYTES.min(size - offset))?]);
+        let mut file = tokio::fs::File::open(path).await?;
+        let mut chunk = vec![0; usize::try_from(CHUNK_BYTES.min(size - offset))?];
         file.seek(SeekFrom::Start(offset)).await?;
         file.read_exact(&mut chunk).await.with_context(|| format!("{} changed during the upload", path.display()))?;
         let request = self

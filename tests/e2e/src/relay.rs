@@ -66,7 +66,9 @@ impl Line {
         if state.up {
             let server = TcpStream::connect(server)?;
             for (direction, (from, to)) in [(&client, &server), (&server, &client)].into_iter().enumerate() {
-                let (line, from, to) = (self.clone(), from.try_clone()?, to.try_clone()?);
+                let line = self.clone();
+                let from = from.try_clone()?;
+                let to = to.try_clone()?;
                 thread::spawn(move || {
                     _ = line.carry(direction, &from, &to);
                     _ = (from.shutdown(Shutdown::Both), to.shutdown(Shutdown::Both));

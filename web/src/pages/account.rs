@@ -30,7 +30,8 @@ fn account_form() -> AnyView {
     let session = session();
     let member = move || session.get().member;
     let name = RwSignal::new(untrack(member).map(|member| member.name).unwrap_or_default());
-    let (old, new) = (RwSignal::<String>::default(), RwSignal::<String>::default());
+    let old = RwSignal::<String>::default();
+    let new = RwSignal::<String>::default();
     let submit = work(move || async move {
         let change = AccountChange {
             name: name.get(),
@@ -66,7 +67,8 @@ fn account_form() -> AnyView {
 
 fn token_entry(Token { id, label, created_ms, expires_ms }: Token, tokens: Fetched<Vec<Token>>) -> AnyView {
     let detail = format!("Made {} · {}", words::date(created_ms), words::expiry(expires_ms));
-    let (id, question) = (StoredValue::new(id), format!("Revoke “{label}”?"));
+    let id = StoredValue::new(id);
+    let question = format!("Revoke “{label}”?");
     let act = work(move || async move { call(REVOKE_TOKEN, &[&id.get_value()], &()).await.map(|()| tokens.refresh()) });
     let revoke = move |_| confirm(question.clone(), "Scripts that use it stop working at once.", "Revoke", act.clone());
     view! { <Entry icon="key" title=label detail><Button label="Revoke" look="quiet danger" on:click=revoke /></Entry> }
@@ -74,7 +76,8 @@ fn token_entry(Token { id, label, created_ms, expires_ms }: Token, tokens: Fetch
 }
 
 fn token_form(tokens: Fetched<Vec<Token>>) -> AnyView {
-    let (label, lifetime_s) = (RwSignal::default(), RwSignal::new(None));
+    let label = RwSignal::default();
+    let lifetime_s = RwSignal::new(None);
     let submit = work(move || async move {
         let key = call(CREATE_TOKEN, &[], &NewToken { label: label.get(), lifetime_s: lifetime_s.get() }).await?.key;
         tokens.refresh();

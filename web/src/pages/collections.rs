@@ -30,8 +30,10 @@ fn entry(collection: Collection, collections: Collections) -> AnyView {
         0 => "Empty".into(),
         _ => format!("{} · {} · {approved} approved", words::count(episodes, "episode"), words::length(duration_s)),
     };
-    let (address, selection) = (pages::collection(&id), Selection::ApprovedIn(id.clone()));
-    let (id, name) = (StoredValue::new(id), StoredValue::new(title.clone()));
+    let address = pages::collection(&id);
+    let selection = Selection::ApprovedIn(id.clone());
+    let id = StoredValue::new(id);
+    let name = StoredValue::new(title.clone());
     let rename =
         move |_| open_dialog("Rename", move || naming_form(Some(id.get_value()), name.get_value(), collections));
     let delete = move |_| {
@@ -60,8 +62,9 @@ fn entry(collection: Collection, collections: Collections) -> AnyView {
 }
 
 fn naming_form(id: Option<Id>, name: String, collections: Collections) -> AnyView {
-    let (button, id, name) =
-        (if id.is_some() { "Rename" } else { "Create" }, StoredValue::new(id), RwSignal::new(name));
+    let button = if id.is_some() { "Rename" } else { "Create" };
+    let id = StoredValue::new(id);
+    let name = RwSignal::new(name);
     let submit = work(move || async move {
         let naming = Naming { name: name.get() };
         match id.get_value() {

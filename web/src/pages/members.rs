@@ -32,7 +32,8 @@ pub fn page() -> AnyView {
 }
 
 fn entry(member: Member, manages: bool, members: Fetched<Vec<Member>>, invitations: Fetched<Vec<Link>>) -> AnyView {
-    let (id, name) = (StoredValue::new(member.id), StoredValue::new(member.name.clone()));
+    let id = StoredValue::new(member.id);
+    let name = StoredValue::new(member.name.clone());
     let remove = move |_| {
         let act =
             work(move || async move { call(REMOVE_MEMBER, &[&id.get_value()], &()).await.map(|()| members.refresh()) });

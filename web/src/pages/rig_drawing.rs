@@ -21,7 +21,8 @@ pub fn understood(check: &Check) -> AnyView {
 }
 
 pub fn rig_and_streams(check: &Check) -> Option<AnyView> {
-    let (calibration, recording) = (check.calibration.as_ref()?, check.recording.as_ref());
+    let calibration = check.calibration.as_ref()?;
+    let recording = check.recording.as_ref();
     let camera = |(index, camera): (usize, &Camera)| {
         let [width, height] = camera.size_px;
         let stream = recording.and_then(|recording| recording.cameras.get(index)).map(stream).unwrap_or_default();
@@ -54,7 +55,8 @@ fn stream(StreamSummary { source, rate_hz, gaps, .. }: &StreamSummary) -> String
 fn drawing(rig: &Rig) -> Option<AnyView> {
     let pairs = rig.cameras.iter().flat_map(|a| rig.cameras.iter().map(move |b| b.centre() - a.centre()));
     let widest = pairs.max_by(|a, b| a.norm().total_cmp(&b.norm()))?;
-    let (forward, own_right) = (rig.forward(), rig.cameras[rig.middle()].head_from_camera.rotation * Vector3::x());
+    let forward = rig.forward();
+    let own_right = rig.cameras[rig.middle()].head_from_camera.rotation * Vector3::x();
     let right = (widest - forward * widest.dot(&forward)).try_normalize(1e-9).unwrap_or(own_right);
     let right = right * 1f64.copysign(right.dot(&own_right));
     let flat = |vector: Vector3<f64>| Vector2::new(vector.dot(&right), -vector.dot(&forward));
@@ -62,9 +64,11 @@ fn drawing(rig: &Rig) -> Option<AnyView> {
     let reach = |axis: usize| places.iter().map(|place| place[axis].abs()).fold(1e-9, f64::max);
     let scale = (HALF_SPAN / reach(0)).min(HALF_DEPTH / reach(1));
 
-    let (mut fields, mut bodies) = (Vec::new(), Vec::new());
+    let mut fields = Vec::new();
+    let mut bodies = Vec::new();
     for (camera, place) in rig.cameras.iter().zip(&places) {
-        let (place, axis) = (place * scale, flat(camera.axis()));
+        let place = place * scale;
+        let axis = flat(camera.axis());
         let at = format!("translate({:.1} {:.1})", place.x, place.y);
         let turned = format!("{at} rotate({:.1})", axis.x.atan2(-axis.y).to_degrees());
         fields.push(view! { <path class="field-of-view" d=wedge(camera) transform=turned.clone() /> });

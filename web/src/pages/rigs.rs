@@ -12,7 +12,7 @@ use crate::api::call;
 use crate::ui::{Button, IconButton};
 
 /// More than the server takes, so that a video picked by mistake is refused without being read whole.
-const MOST_BYTES: u64 = 1 << 20;
+const MAX_BYTES: u64 = 1 << 20;
 
 pub fn section() -> AnyView {
     let rigs = choices::rigs();
@@ -38,8 +38,8 @@ fn entry(rig: StoredRig, rigs: Rigs) -> AnyView {
         .calibration
         .as_ref()
         .map(|found| format!("{} · {}", words::count(found.rig.cameras.len(), "camera"), found.file));
-    let (title, detail) =
-        (rig.name.clone(), words::joined(&[&about.unwrap_or_default(), &words::date(rig.created_ms)]));
+    let title = rig.name.clone();
+    let detail = words::joined(&[&about.unwrap_or_default(), &words::date(rig.created_ms)]);
     let rig = StoredValue::new(rig);
     let delete = move |_| {
         let act =
@@ -61,10 +61,12 @@ fn entry(rig: StoredRig, rigs: Rigs) -> AnyView {
 }
 
 fn form(rigs: Rigs) -> AnyView {
-    let (name, input) = (RwSignal::default(), NodeRef::<html::Input>::new());
+    let name = RwSignal::default();
+    let input = NodeRef::<html::Input>::new();
     let submit = work(move || async move {
         let Some(file) = input.get().and_then(|input| input.files()?.get(0)) else { return Ok(()) };
-        let (name, bytes) = (name.get(), read(&file, 0..MOST_BYTES).await?);
+        let name = name.get();
+        let bytes = read(&file, 0..MAX_BYTES).await?;
         let new = NewRig { name, file_name: file.name(), calibration: bytes };
         show(call(STORE_RIG, &[], &new).await?);
         rigs.refresh();

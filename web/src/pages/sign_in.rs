@@ -11,7 +11,9 @@ use crate::ui::Empty;
 pub const PASSWORD_HINT: &str = "At least 10 characters. A few words will do.";
 
 pub fn page() -> AnyView {
-    let (session, name, password) = (session(), RwSignal::default(), RwSignal::default());
+    let session = session();
+    let name = RwSignal::default();
+    let password = RwSignal::default();
     let submit = work(move || async move {
         session.set(call(SIGN_IN, &[], &NameAndPassword { name: name.get(), password: password.get() }).await?);
         Ok(())
@@ -38,7 +40,8 @@ pub fn page() -> AnyView {
 }
 
 pub fn join() -> AnyView {
-    let (session, navigate) = (session(), StoredValue::new_local(use_navigate()));
+    let session = session();
+    let navigate = StoredValue::new_local(use_navigate());
     let invitation =
         session.get_untracked().links.into_iter().find(|link| matches!(link.grant, Grant::Invitation { .. }));
     let Some(invitation) = invitation else {
@@ -54,7 +57,8 @@ pub fn join() -> AnyView {
     };
     let (heading, button) =
         if invitation.subject.is_empty() { ("Join the team", "Join") } else { ("Choose a new password", "Save") };
-    let (name, password) = (RwSignal::new(invitation.subject), RwSignal::default());
+    let name = RwSignal::new(invitation.subject);
+    let password = RwSignal::default();
     let submit = work(move || async move {
         session.set(call(JOIN, &[], &NameAndPassword { name: name.get(), password: password.get() }).await?);
         navigate.try_with_value(|navigate| navigate("/", Default::default()));

@@ -19,7 +19,8 @@ pub fn Menu(
 ) -> impl IntoView {
     static MENUS: AtomicUsize = AtomicUsize::new(0);
     let id = format!("menu-{}", MENUS.fetch_add(1, Ordering::Relaxed));
-    let (opener, list) = (NodeRef::<html::Button>::new(), NodeRef::<html::Div>::new());
+    let opener = NodeRef::<html::Button>::new();
+    let list = NodeRef::<html::Div>::new();
     // The list has a size only once the browser has opened it, which it does after this handler.
     let place = move |_| {
         if let (Some(opener), Some(list)) = (opener.get(), list.get()) {
@@ -46,7 +47,8 @@ pub fn Menu(
 /// Under the opener with their right edges level, or as near to that as the window allows.
 fn place_beside(list: &HtmlElement, opener: &Element) {
     const GAP_PX: f64 = 6.0;
-    let (size, anchor) = (list.get_bounding_client_rect(), opener.get_bounding_client_rect());
+    let size = list.get_bounding_client_rect();
+    let anchor = opener.get_bounding_client_rect();
     let window_height = window().inner_height().ok().and_then(|height| height.as_f64()).unwrap_or(f64::MAX);
     let fits_below = anchor.bottom() + size.height() + 2.0 * GAP_PX <= window_height;
     let top = if fits_below { anchor.bottom() + GAP_PX } else { anchor.top() - size.height() - GAP_PX };

@@ -141,7 +141,8 @@ impl Desk {
     }
 
     pub fn start_range_here(self) {
-        let (frame, count) = (self.controls.frame.get(), self.footage.frame_count());
+        let frame = self.controls.frame.get();
+        let count = self.footage.frame_count();
         self.controls.range.update(|range| {
             *range = Some(frame..range.take().map(|old| old.end).filter(|&end| end > frame).unwrap_or(count))
         });
@@ -178,10 +179,13 @@ impl Desk {
     }
 
     pub fn keep_in_address(self) {
-        let (controls, path) = (self.controls, pages::episode(&self.live.id()));
-        let (written, most_frames) = (RwSignal::new(None::<Address>), ADDRESS_TRAILS_S * self.footage.frame_rate_hz());
+        let controls = self.controls;
+        let path = pages::episode(&self.live.id());
+        let written = RwSignal::new(None::<Address>);
+        let max_frames = ADDRESS_TRAILS_S * self.footage.frame_rate_hz();
         let is_behind = move || {
-            let (now, slack) = (controls.address(), if controls.playing.get() { most_frames as usize } else { 0 });
+            let now = controls.address();
+            let slack = if controls.playing.get() { max_frames as usize } else { 0 };
             written
                 .get()
                 .is_none_or(|old| old.frame.abs_diff(now.frame) > slack || Address { frame: now.frame, ..old } != now)

@@ -98,8 +98,9 @@ pub struct Footage {
 
 impl Footage {
     pub fn stream(basics: Basics, live: Live, controls: Controls) -> Self {
-        let (source, count, cameras) =
-            (basics.source.clone(), basics.manifest.frame_count, basics.manifest.rig.cameras.len());
+        let source = basics.source.clone();
+        let count = basics.manifest.frame_count;
+        let cameras = basics.manifest.rig.cameras.len();
         let provisional = source.provisional;
         let playable = Memo::new(move |before: Option<&usize>| {
             let done = preview(&live.episode.read()).map(|preview| preview.pieces as usize * PIECE_FRAMES);

@@ -48,10 +48,13 @@ struct Pointers {
 /// Controls inside the element keep their own events.
 pub fn on_gestures(element: NodeRef<Div>, act: impl Fn(Gesture) + Clone + 'static) {
     Effect::new(move |_| {
-        let (element, pointers) = (Element::from(element.get()?), Rc::new(RefCell::new(Pointers::default())));
+        let element = Element::from(element.get()?);
+        let pointers = Rc::new(RefCell::new(Pointers::default()));
         let kinds = ["pointerdown", "pointermove", "pointerup", "pointercancel", "wheel", "mousedown", "contextmenu"];
         Some(kinds.map(|kind| {
-            let (target, pointers, act) = (element.clone(), pointers.clone(), act.clone());
+            let target = element.clone();
+            let pointers = pointers.clone();
+            let act = act.clone();
             EventListener::new_with_options(
                 &element,
                 kind,
@@ -68,7 +71,8 @@ pub fn on_gestures(element: NodeRef<Div>, act: impl Fn(Gesture) + Clone + 'stati
 
 impl Pointers {
     fn hear(&mut self, kind: &str, event: &Event, element: &Element) -> Vec<Gesture> {
-        let (pointer, bounds) = (event.unchecked_ref::<PointerEvent>(), element.get_bounding_client_rect());
+        let pointer = event.unchecked_ref::<PointerEvent>();
+        let bounds = element.get_bounding_client_rect();
         let mouse: &MouseEvent = pointer;
         let at = Vector2::new(f64::from(mouse.client_x()) - bounds.left(), f64::from(mouse.client_y()) - bounds.top());
         match kind {
@@ -94,7 +98,8 @@ impl Pointers {
     fn press(&mut self, id: i32, at: Vector2<f64>, aside: bool) -> Vec<Gesture> {
         self.down.retain(|(other, _)| *other != id);
         self.down.push((id, at));
-        (self.travel_px, self.aside) = (if self.down.len() == 1 { 0.0 } else { f64::INFINITY }, aside);
+        self.travel_px = if self.down.len() == 1 { 0.0 } else { f64::INFINITY };
+        self.aside = aside;
         Vec::from_iter((self.down.len() == 1).then_some(Gesture::Press { at_px: at.into() }))
     }
 

@@ -11,7 +11,8 @@ use crate::ui::{Button, IconButton, TopBar, copy};
 
 #[component]
 pub fn Header(live: Live, controls: Controls) -> impl IntoView {
-    let (name, about) = (live.part(|episode| episode.name.clone()), live.part(about));
+    let name = live.part(|episode| episode.name.clone());
+    let about = live.part(about);
     let copy_link = move |_| {
         let origin = location().origin().unwrap_or_default();
         copy(&format!("{origin}{}?{}", pages::episode(&live.id()), controls.address()), "Link to this frame");
@@ -45,7 +46,8 @@ pub fn Header(live: Live, controls: Controls) -> impl IntoView {
 
 #[component]
 fn Sharing(live: Live, controls: Controls) -> impl IntoView {
-    let (open, no_result) = (RwSignal::new(false), live.part(|episode| episode.outcome.is_none()));
+    let open = RwSignal::new(false);
+    let no_result = live.part(|episode| episode.outcome.is_none());
     let share = move |_| {
         controls.playing.set(false);
         open.set(true);

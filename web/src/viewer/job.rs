@@ -11,7 +11,8 @@ use crate::ui::{Button, Empty, attempt};
 /// In place of the stage, while there is nothing to play.
 #[component]
 pub fn NoResult(live: Live) -> impl IntoView {
-    let (busy, failure) = (live.part(|episode| episode.job.is_some()), live.part(|episode| episode.failure.clone()));
+    let busy = live.part(|episode| episode.job.is_some());
+    let failure = live.part(|episode| episode.failure.clone());
     let process_again = move |_| {
         let id = live.id();
         attempt(
@@ -41,7 +42,8 @@ pub fn NoResult(live: Live) -> impl IntoView {
 /// Above the stage, while what it shows is not the last word.
 #[component]
 pub fn Banner(desk: Desk) -> impl IntoView {
-    let (live, provisional) = (desk.live, desk.footage.is_provisional());
+    let live = desk.live;
+    let provisional = desk.footage.is_provisional();
     let busy = live.part(move |episode| provisional || episode.job.is_some());
     let (title, text) = match provisional {
         true => ("Provisional", "Head and hands are a first guess. The final result will replace them here."),

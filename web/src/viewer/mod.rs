@@ -35,7 +35,8 @@ struct Desk {
 /// and a video cannot be handed on.
 #[component]
 pub fn Viewer() -> impl IntoView {
-    let (parameters, location) = (use_params_map(), use_location());
+    let parameters = use_params_map();
+    let location = use_location();
     let id = Memo::new(move |_| parameters.read().get("id").unwrap_or_default());
     view! {
         <For each=move || [id.get()] key=String::clone let:id>
@@ -69,7 +70,8 @@ fn Opening(id: String, address: Address) -> impl IntoView {
 /// The controls outlive the footage, so a finished result takes a preview's place at the same frame and view.
 #[component]
 fn Opened(episode: Episode, address: Address, closed: RwSignal<Option<api::Error>>) -> impl IntoView {
-    let (live, controls) = (Live::follow(episode, closed), Controls::new(address));
+    let live = Live::follow(episode, closed);
+    let controls = Controls::new(address);
     let source = Memo::new(move |_| Source::of(&live.episode.read()));
     let basics = LocalResource::new(move || {
         let source = source.get();

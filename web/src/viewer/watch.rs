@@ -33,7 +33,8 @@ pub fn work_on<T: Clone + PartialEq + Send + Sync + 'static>(
     wanted: impl Fn() -> Option<T> + Send + Sync + 'static,
     work: impl AsyncFn(T) + 'static,
 ) {
-    let (wanted, (bell, mut rings)) = (Memo::new(move |_| wanted()), Bell::new());
+    let wanted = Memo::new(move |_| wanted());
+    let (bell, mut rings) = Bell::new();
     Effect::new(move || wanted.with(|_| bell.ring()));
     spawn_local_scoped_with_cancellation(async move {
         while rings.next().await.is_some() {
@@ -54,7 +55,8 @@ pub fn size_px(element: NodeRef<Div>) -> Signal<[f64; 2]> {
     }
     let size = RwSignal::new([0.0; 2]);
     Effect::new(move |_| {
-        let (element, measured) = (element.get()?, element.get()?);
+        let measured = element.get()?;
+        let element = element.get()?;
         let measure = Closure::<dyn Fn()>::new(move || {
             size.try_set([measured.client_width(), measured.client_height()].map(f64::from));
         });

@@ -78,16 +78,19 @@ impl View {
 
     pub fn enlarge(&mut self, pane: Option<Pane>) {
         if self.enlarged != pane {
-            (self.enlarged, self.gaze) = (pane, Gaze::default());
+            self.enlarged = pane;
+            self.gaze = Gaze::default();
         }
     }
 
     pub fn undistort(&mut self, undistorted: bool) {
-        (self.undistorted, self.gaze) = (undistorted, Gaze::default());
+        self.undistorted = undistorted;
+        self.gaze = Gaze::default();
     }
 
     pub fn look_from(&mut self, viewpoint: Viewpoint) {
-        (self.viewpoint, self.orbit) = (viewpoint, Orbit::default());
+        self.viewpoint = viewpoint;
+        self.orbit = Orbit::default();
     }
 }
 
@@ -154,7 +157,8 @@ impl Address {
 /// Frame, camera and view always; the rest where it is not the default.
 impl fmt::Display for Address {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (view, usual) = (self.view, View::default());
+        let view = self.view;
+        let usual = View::default();
         let camera = match view.enlarged {
             None => "all".into(),
             Some(Pane::Scene) => "3d".into(),
@@ -163,8 +167,8 @@ impl fmt::Display for Address {
         write!(out, "frame={}&camera={camera}&view={}", self.frame, name(&VIEWPOINTS, view.viewpoint))?;
         let layers: Vec<&str> =
             LAYERS.iter().filter(|(layer, _)| view.layers.has(*layer)).map(|(_, name)| *name).collect();
-        let (Gaze { towards: [x, y], closer }, Orbit { turned_rad: [turn, tilt], moved_m, .. }) =
-            (view.gaze, view.orbit);
+        let Gaze { towards: [x, y], closer } = view.gaze;
+        let Orbit { turned_rad: [turn, tilt], moved_m, .. } = view.orbit;
         let optional = [
             ("hands", (view.overlay != usual.overlay).then(|| name(&OVERLAYS, view.overlay).into())),
             ("lens", view.undistorted.then(|| "undistorted".into())),

@@ -31,7 +31,8 @@ pub fn add(clips: &[Clip], frames: Range<usize>) -> Vec<Clip> {
 pub fn join(clips: &[Clip], index: usize) -> Vec<Clip> {
     let mut clips = clips.to_vec();
     if (1..clips.len()).contains(&index) {
-        let (later, earlier) = (clips.remove(index), &mut clips[index - 1]);
+        let later = clips.remove(index);
+        let earlier = &mut clips[index - 1];
         earlier.frames.end = later.frames.end;
         if earlier.label.is_empty() {
             earlier.label = later.label;

@@ -11,7 +11,7 @@ use crate::scenery::Cloud;
 use crate::strokes::colour;
 
 /// Enough for a closed surface at arm's length, and quick to unproject.
-const MOST_POINTS: usize = 130_000;
+const MAX_POINTS: usize = 130_000;
 
 pub struct Depth {
     pub size_px: [u32; 2],
@@ -41,8 +41,9 @@ impl Depth {
     }
 
     pub fn cloud(&self, camera: &Camera, world_from_head: &Pose) -> Cloud {
-        let (camera, [width, height]) = (camera.resized(self.size_px), self.size_px.map(|side| side as usize));
-        let step = (self.ranges_mm.len() as f64 / MOST_POINTS as f64).sqrt().ceil().max(1.0) as usize;
+        let camera = camera.resized(self.size_px);
+        let [width, height] = self.size_px.map(|side| side as usize);
+        let step = (self.ranges_mm.len() as f64 / MAX_POINTS as f64).sqrt().ceil().max(1.0) as usize;
         let mut cloud = Cloud::default();
         for (x, y) in (0..height).step_by(step).flat_map(|y| (0..width).step_by(step).map(move |x| (x, y))) {
             let range_m = f64::from(self.ranges_mm[y * width + x]) / 1e3;
@@ -66,12 +67,14 @@ mod tests {
 
     #[test]
     fn a_known_pixel_becomes_the_point_at_its_range_along_its_ray() {
-        let (mut samples, mut file) = (vec![0; 80 * 65 * 2], Vec::new());
+        let mut samples = vec![0; 80 * 65 * 2];
+        let mut file = Vec::new();
         samples[2 * (20 * 80 + 50)..][..2].copy_from_slice(&1234u16.to_be_bytes());
         let mut encoder = png::Encoder::new(&mut file, 80, 65);
         encoder.set_depth(png::BitDepth::Sixteen);
         encoder.write_header().unwrap().write_image_data(&samples).unwrap();
-        let (camera, head) = (&Rig::example([800, 650]).cameras[1], Pose::new(Vector3::x(), Vector3::z()));
+        let camera = &Rig::example([800, 650]).cameras[1];
+        let head = Pose::new(Vector3::x(), Vector3::z());
         let depth = Depth::from_png(&file).unwrap();
         let [point] = depth.cloud(camera, &head).points[..] else { panic!("one pixel has a depth") };
         let in_head = head.inverse_transform_point(&Point3::from(point).cast());

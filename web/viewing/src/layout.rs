@@ -61,7 +61,8 @@ pub fn upright_size_px(manifest: &Manifest, camera: usize) -> [f64; 2] {
 
 /// The cameras from the wearer's left to their right, and then the 3D view.
 pub fn panes(manifest: &Manifest) -> Vec<Pane> {
-    let (cameras, right) = (&manifest.rig.cameras, manifest.rig.forward().cross(&manifest.up_in_head));
+    let cameras = &manifest.rig.cameras;
+    let right = manifest.rig.forward().cross(&manifest.up_in_head);
     let rightward = |camera: &usize| (cameras[*camera].axis() + cameras[*camera].centre().coords).dot(&right);
     let mut order: Vec<usize> = (0..cameras.len()).collect();
     order.sort_by(|a, b| rightward(a).total_cmp(&rightward(b)));
@@ -70,7 +71,8 @@ pub fn panes(manifest: &Manifest) -> Vec<Pane> {
 
 /// Every pane, in the order of [`panes`].
 pub fn arrange(manifest: &Manifest, size_px: [f64; 2], enlarged: Option<Pane>) -> Vec<(Pane, Rect)> {
-    let (panes, stage) = (panes(manifest), Rect { corner_px: [0.0; 2], size_px });
+    let panes = panes(manifest);
+    let stage = Rect { corner_px: [0.0; 2], size_px };
     let aspect_of =
         |camera: usize| upright_size_px(manifest, camera).into_iter().reduce(|width, height| width / height);
     let aspect = (0..panes.len() - 1).filter_map(aspect_of).sum::<f64>() / (panes.len() - 1) as f64;

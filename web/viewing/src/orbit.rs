@@ -77,17 +77,22 @@ impl Subject {
     }
 
     fn wearer(manifest: &Manifest, tracks: &Tracks, frame: usize, segment: u16) -> Option<Self> {
-        let (reach, forward) = ((STEADY_S * manifest.frame_rate_hz) as usize + 1, manifest.rig.forward());
-        let ([mut head, mut hands, mut facing], mut total) = ([Vector3::zeros(); 3], 0.0);
+        let reach = (STEADY_S * manifest.frame_rate_hz) as usize + 1;
+        let forward = manifest.rig.forward();
+        let [mut head, mut hands, mut facing] = [Vector3::zeros(); 3];
+        let mut total = 0.0;
         for (index, near) in tracks.in_segment(frame.saturating_sub(reach)..frame + reach, segment) {
-            let (place, weight) = (Place::of(near)?, (reach - index.abs_diff(frame)) as f64);
-            let (here, ahead) = (place.head.coords.cast::<f64>(), near.head?.world_from_head * forward);
+            let place = Place::of(near)?;
+            let weight = (reach - index.abs_diff(frame)) as f64;
+            let here = place.head.coords.cast::<f64>();
+            let ahead = near.head?.world_from_head * forward;
             head += here * weight;
             hands += place.hands.map_or(here + ahead * 0.4, |hands| hands.coords.cast()) * weight;
             facing += ahead * weight;
             total += weight;
         }
-        let (centre, focus) = (((head + hands) / total / 2.0).into(), (hands / total).into());
+        let centre = ((head + hands) / total / 2.0).into();
+        let focus = (hands / total).into();
         let radius_m = (0.4 * (hands - head).norm() / total).max(0.2) + MARGIN_M;
         Some(Self::Around { centre, focus, radius_m, facing: facing + hands - head })
     }
@@ -104,7 +109,8 @@ impl Subject {
 
 /// Between the cameras, with a camera's axes: looking ahead, and upright as the rig is worn.
 pub fn head_from_face(manifest: &Manifest) -> Pose {
-    let (forward, mut down) = (manifest.rig.forward(), -manifest.up_in_head);
+    let forward = manifest.rig.forward();
+    let mut down = -manifest.up_in_head;
     if forward.cross(&down).norm() < 0.05 {
         down = manifest.rig.cameras[0].head_from_camera * Vector3::y();
     }
@@ -187,8 +193,9 @@ mod tests {
     #[test]
     fn every_viewpoint_opens_on_both_hands_in_either_segment() {
         let scene = Synthetic { second_segment_from: Some(60), ..Synthetic::new(100) };
-        let (manifest, tracks, meshes) =
-            (scene.manifest(), loaded(&scene), [scene.hand.clone().mirrored(), scene.hand.clone()]);
+        let manifest = scene.manifest();
+        let tracks = loaded(&scene);
+        let meshes = [scene.hand.clone().mirrored(), scene.hand.clone()];
         let overview = Overview::of(&Vec::from_iter((0..100).map(|index| scene.frame(index))), &scene.hand);
         for viewpoint in [Viewpoint::Follow, Viewpoint::Orbit, Viewpoint::Eyes] {
             for (frame, pane_px) in [(0, [1080.0, 300.0]), (59, [180.0, 180.0]), (61, [370.0, 600.0])] {

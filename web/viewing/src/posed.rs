@@ -24,7 +24,8 @@ impl Posed {
     /// `meshes` are left and right.
     pub fn of(frame: &Frame, meshes: &[HandMesh; 2]) -> Self {
         let hand = |side: Side| {
-            let (sample, mesh) = (frame.hands[side as usize]?, &meshes[side as usize]);
+            let sample = frame.hands[side as usize]?;
+            let mesh = &meshes[side as usize];
             let vertices = mesh.posed_vertices(&sample.pose);
             Some(PosedHand {
                 side,

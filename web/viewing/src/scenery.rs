@@ -51,17 +51,18 @@ impl Room {
 
 /// The middle and the radius of a sphere that holds `points`.
 pub fn bounds(points: impl Iterator<Item = Point>) -> Option<(Point, f32)> {
-    let (least, most) = points.map(|point| (point, point)).reduce(|a, b| (a.0.inf(&b.0), a.1.sup(&b.1)))?;
-    Some((nalgebra::center(&least, &most), (most - least).norm() / 2.0))
+    let (min, max) = points.map(|point| (point, point)).reduce(|a, b| (a.0.inf(&b.0), a.1.sup(&b.1)))?;
+    Some((nalgebra::center(&min, &max), (max - min).norm() / 2.0))
 }
 
 /// Broken where the head is missing.
 fn path(heads: &[Option<Point>]) -> Strokes {
-    const LEAST_STEP_M: f32 = 0.004;
-    let (mut strokes, mut last) = (Strokes::default(), None);
+    const MIN_STEP_M: f32 = 0.004;
+    let mut strokes = Strokes::default();
+    let mut last = None;
     for &head in heads {
         match last.zip(head) {
-            Some((from, to)) if nalgebra::distance(&from, &to) < LEAST_STEP_M => continue,
+            Some((from, to)) if nalgebra::distance(&from, &to) < MIN_STEP_M => continue,
             Some((from, to)) => strokes.line(from, to, 1.4, PATH),
             None => {}
         }

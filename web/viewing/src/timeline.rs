@@ -6,8 +6,8 @@ use std::ops::Range;
 use shared::episode::{Doubt, Lane, Overview, Span, State};
 
 /// About one to a pixel.
-const MOST_COLUMNS: usize = 1000;
-const FEWEST_FRAMES: f64 = 30.0;
+const MAX_COLUMNS: usize = 1000;
+const MIN_FRAMES: f64 = 30.0;
 
 /// In frames; frame `n` covers `n` to `n + 1`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,7 +47,7 @@ impl Window {
     }
 
     pub fn zoomed(self, doublings: f64, about_share: f64) -> Self {
-        let length = (self.length / doublings.exp2()).max(FEWEST_FRAMES).min(self.frame_count);
+        let length = (self.length / doublings.exp2()).max(MIN_FRAMES).min(self.frame_count);
         Self { start: self.start + about_share * (self.length - length), length, ..self }.slid(0.0)
     }
 
@@ -59,12 +59,11 @@ impl Window {
         }
     }
 
-    /// Round times, at most `most` of them, as shares and seconds.
-    pub fn ticks(&self, frame_rate_hz: f64, most: usize) -> impl Iterator<Item = (f64, f64)> {
+    /// Round times, at most `max_count` of them, as shares and seconds.
+    pub fn ticks(&self, frame_rate_hz: f64, max_count: usize) -> impl Iterator<Item = (f64, f64)> {
         const STEPS_S: [f64; 14] = [0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 15.0, 30.0, 60.0, 120.0, 300.0, 600.0, 1800.0];
-        let least_s = self.length / frame_rate_hz / most.max(1) as f64;
-        let step_s =
-            STEPS_S.into_iter().find(|&step_s| step_s >= least_s).unwrap_or((least_s / 3600.0).ceil() * 3600.0);
+        let min_s = self.length / frame_rate_hz / max_count.max(1) as f64;
+        let step_s = STEPS_S.into_iter().find(|&step_s| step_s >= min_s).unwrap_or((min_s / 3600.0).ceil() * 3600.0);
         let times_s = ((self.start / frame_rate_hz / step_s).ceil() as u32..).map(move |tick| f64::from(tick) * step_s);
         times_s.map(move |time_s| (self.share(time_s * frame_rate_hz), time_s)).take_while(|(share, _)| *share < 1.0)
     }
@@ -73,7 +72,7 @@ impl Window {
     pub fn columns(&self, overview: &Overview) -> Columns {
         let span_at = |frame: f64| ((frame / overview.span_frames as f64) as usize).min(overview.spans.len());
         let shown = span_at(self.start)..(span_at(self.start + self.length) + 1).min(overview.spans.len());
-        let merged = shown.len().div_ceil(MOST_COLUMNS).max(1);
+        let merged = shown.len().div_ceil(MAX_COLUMNS).max(1);
         let edge = |column: usize| self.share(((shown.start + column * merged) * overview.span_frames) as f64);
         let columns = overview.spans[shown.clone()].chunks(merged).enumerate().map(|(column, spans)| {
             let mut all = Span::default();
@@ -105,7 +104,8 @@ impl Columns {
 
     /// A line that breaks where there is no value, and is cut off at `top`.
     pub fn plot(&self, value_of: impl Fn(&Span) -> Option<f32>, top: f32) -> String {
-        let (mut path, mut pen) = (String::new(), 'M');
+        let mut path = String::new();
+        let mut pen = 'M';
         for (across, span) in &self.0 {
             let Some(value) = value_of(span) else {
                 pen = 'M';
@@ -120,8 +120,8 @@ impl Columns {
 
 /// The first of `tops` that holds every value, or the last.
 pub fn plot_top(overview: &Overview, values_of: impl Fn(&Span) -> [Option<f32>; 2], tops: &[f32]) -> f32 {
-    let most = overview.spans.iter().flat_map(values_of).flatten().fold(0.0, f32::max);
-    tops.iter().copied().find(|&top| top >= most).or(tops.last().copied()).unwrap_or(1.0)
+    let max = overview.spans.iter().flat_map(values_of).flatten().fold(0.0, f32::max);
+    tops.iter().copied().find(|&top| top >= max).or(tops.last().copied()).unwrap_or(1.0)
 }
 
 /// The first frame of the next doubt after `frame`, or before it; past the last comes the first again.

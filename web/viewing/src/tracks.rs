@@ -7,7 +7,7 @@ use shared::episode::Frame;
 use shared::episode::files::PIECE_FRAMES;
 
 /// Half a minute at 60 Hz, or a megabyte: memory stays level however long the episode.
-const MOST_PIECES: usize = 16;
+const MAX_PIECES: usize = 16;
 
 #[derive(Default)]
 pub struct Tracks(BTreeMap<usize, Vec<Frame>>);
@@ -44,7 +44,7 @@ impl Tracks {
     /// Makes room by dropping the piece farthest from the playhead, but never the one on screen.
     pub fn insert(&mut self, piece: usize, frames: Vec<Frame>, playhead: usize, on_screen: Option<usize>) {
         self.0.insert(piece, frames);
-        if self.0.len() > MOST_PIECES {
+        if self.0.len() > MAX_PIECES {
             let spare =
                 self.0.keys().copied().filter(|&piece| on_screen.is_none_or(|frame| frame / PIECE_FRAMES != piece));
             spare.max_by_key(|piece| piece.abs_diff(playhead / PIECE_FRAMES)).map(|farthest| self.0.remove(&farthest));
@@ -70,7 +70,7 @@ pub(crate) mod tests {
             while let Some(piece) = pieces_around(playhead, 300).find(|&piece| !tracks.has_piece(piece)) {
                 tracks.insert(piece, vec![Frame::default(); PIECE_FRAMES], playhead, Some(5));
             }
-            assert!(tracks.0.len() <= MOST_PIECES && tracks.frame(5).is_some());
+            assert!(tracks.0.len() <= MAX_PIECES && tracks.frame(5).is_some());
             assert!(tracks.frame(playhead.saturating_sub(100)).and(tracks.frame(playhead + 99)).is_some());
         }
     }

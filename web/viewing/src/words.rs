@@ -70,7 +70,8 @@ pub fn coverage(measured: usize, bridged: usize, sigma_mm: f32, frame_count: usi
 
 /// The rest of the report, a sentence each.
 pub fn details(manifest: &Manifest, report: &Report) -> Vec<String> {
-    let (head, mut said) = (&report.head, Vec::new());
+    let head = &report.head;
+    let mut said = Vec::new();
     said.push(format!(
         "{} at {:.0} Hz from {}.",
         count(manifest.frame_count, "frame"),

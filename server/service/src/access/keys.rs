@@ -41,14 +41,18 @@ impl<'a> NewKey<'a> {
 
     pub async fn make(self, target: impl Into<Target<'a>>) -> Result<MadeKey> {
         // 128 bits cannot be guessed, and still make a QR code that scans from across a room.
-        let (id, secret) = (new_id(), hex::encode(rand::random::<[u8; 16]>()));
+        let id = new_id();
+        let secret = hex::encode(rand::random::<[u8; 16]>());
         let [episode, collection, rig, invitee] = self.grant.map(named_by).unwrap_or_default();
         let expires_ms = self.lifetime.map(|lifetime| now_ms() + milliseconds(lifetime));
         let insert =
             "INSERT INTO access_keys (id, hash, kind, member_id, grant_json, episode_id, collection_id, rig_id,
             invitee_id, label, created_ms, expires_ms) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)";
-        let (hash, kind, grant) = (hash(&secret), word(&self.kind), self.grant.map(json));
-        let (member, label) = (self.member_id, self.label);
+        let hash = hash(&secret);
+        let kind = word(&self.kind);
+        let grant = self.grant.map(json);
+        let member = self.member_id;
+        let label = self.label;
         sql!(insert, &id, hash, kind, member, grant, episode, collection, rig, invitee, label, now_ms(), expires_ms)
             .run(target)
             .await?;

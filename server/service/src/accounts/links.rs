@@ -61,7 +61,8 @@ pub async fn create(call: Call, new: NewLink) -> Result<CreatedLink> {
     }
     let usual_lifetime = matches!(new.grant, Grant::Invitation { .. }).then_some(limits::INVITATION);
     let lifetime = new.lifetime_s.map(|seconds| Duration::from_secs(seconds.into())).or(usual_lifetime);
-    let (label, member_id) = (text::line(&new.label, "label")?, &call.caller.member()?.id);
+    let label = text::line(&new.label, "label")?;
+    let member_id = &call.caller.member()?.id;
     let key = NewKey { kind: Kind::Link, member_id, grant: Some(&new.grant), label: &label, lifetime };
     let made = key.make(call.db()).await?;
     let page = match &new.grant {

@@ -54,7 +54,8 @@ pub async fn create_token(call: Call, new: NewToken) -> Result<CreatedToken> {
 }
 
 pub async fn make_token(db: &Db, member_id: &str, new: &NewToken) -> Result<CreatedToken> {
-    let (label, lifetime) = (text::name(&new.label, "label")?, new.lifetime_s.map(|s| Duration::from_secs(s.into())));
+    let label = text::name(&new.label, "label")?;
+    let lifetime = new.lifetime_s.map(|s| Duration::from_secs(s.into()));
     let made = NewKey { label: &label, ..NewKey::of(Kind::Token, member_id, lifetime) }.make(db).await?;
     let row = sql!("SELECT id, label, created_ms, expires_ms FROM access_keys WHERE id = $1", made.id).one(db).await?;
     Ok(CreatedToken { token: token(row), key: made.secret })

@@ -27,7 +27,9 @@ pub async fn hash_new(password: &str) -> Result<String> {
 pub async fn verify(call: &Call, name: &str, password: &str) -> Result<Id> {
     let name = name.to_lowercase();
     // Hashed, since people type their password into the wrong box.
-    let (by_name, by_address, at_ms) = (keys::hash(&name), call.client_address(), now_ms());
+    let by_name = keys::hash(&name);
+    let by_address = call.client_address();
+    let at_ms = now_ms();
     count_attempt(call, &by_address, at_ms, limits::WRONG_PASSWORDS_FROM_AN_ADDRESS).await?;
     count_attempt(call, &by_name, at_ms, limits::WRONG_PASSWORDS_FOR_A_NAME).await?;
     let member: Option<MemberRow> = sql!("SELECT * FROM members WHERE folded_name = $1", name).first(call.db()).await?;

@@ -59,7 +59,8 @@ pub async fn join(call: Call, given: NameAndPassword) -> Result<Response> {
         _ => None,
     });
     let (invitation_id, existing) = invitation.ok_or_else(unauthorised)?;
-    let (name, password_hash) = (text::name(&given.name, "name")?, passwords::hash_new(&given.password).await?);
+    let name = text::name(&given.name, "name")?;
+    let password_hash = passwords::hash_new(&given.password).await?;
     let id = existing.clone().unwrap_or_else(new_id);
     let mut tx = call.db().begin().await?;
     let spent = sql!("DELETE FROM access_keys WHERE id = $1 RETURNING id", invitation_id).any(&mut tx).await?;

@@ -8,7 +8,7 @@ use axum::http::header::{AUTHORIZATION, COOKIE};
 use url::{Host, Url};
 
 /// A cookie holds 4 kB.
-const MOST_KEYS: usize = 64;
+const MAX_KEYS: usize = 64;
 /// The longest that browsers allow. Each key has an expiry of its own on the server.
 const COOKIE_LIFE_S: u32 = 400 * 86_400;
 
@@ -60,7 +60,8 @@ impl Address {
 
     /// The value of a `Set-Cookie` header.
     pub fn cookie(&self, keys: &[&str]) -> String {
-        let (life_s, keys) = (if keys.is_empty() { 0 } else { COOKIE_LIFE_S }, &keys[..keys.len().min(MOST_KEYS)]);
+        let life_s = if keys.is_empty() { 0 } else { COOKIE_LIFE_S };
+        let keys = &keys[..keys.len().min(MAX_KEYS)];
         let secure = if self.is_https() { "; Secure" } else { "" };
         format!(
             "{}={}; Path=/; Max-Age={life_s}; HttpOnly; SameSite=Strict{secure}",
@@ -78,7 +79,7 @@ impl Address {
         }
         let ours = self.cookie_name();
         let cookies = values(COOKIE).flat_map(|value| value.split(';')).filter_map(|pair| pair.trim().split_once('='));
-        cookies.filter(|(name, _)| *name == ours).flat_map(|(_, keys)| keys.split('.')).take(MOST_KEYS).collect()
+        cookies.filter(|(name, _)| *name == ours).flat_map(|(_, keys)| keys.split('.')).take(MAX_KEYS).collect()
     }
 }
 

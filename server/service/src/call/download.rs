@@ -41,7 +41,8 @@ pub async fn stored(call: Call, key: &str, kind: &'static str, caching: &'static
     let range = part.unwrap_or(0..size);
     let fixed = [(CONTENT_TYPE, kind), (CACHE_CONTROL, caching), (ACCEPT_RANGES, "bytes")];
     let measured = [(CONTENT_LENGTH, (range.end - range.start).to_string()), (ETAG, tag)];
-    let (chunks, changes) = (call.app().store.read(key, range).await?, call.app().changes());
+    let chunks = call.app().store.read(key, range).await?;
+    let changes = call.app().changes();
     // A player may draw on one answer for as long as the video lasts, so revoking a link has to cut it off.
     let state = (call, chunks, changes, Instant::now());
     let body = futures::stream::try_unfold(state, |(mut call, mut chunks, mut changes, mut admitted)| async move {

@@ -67,7 +67,8 @@ async fn free_name(call: &Call, naming: &Naming) -> Result<String> {
 
 /// Uploads to it that never became episodes go with it.
 pub async fn delete(call: Call, (): ()) -> Result<()> {
-    let (id, mut tx) = (call.id(), call.db().begin().await?);
+    let id = call.id();
+    let mut tx = call.db().begin().await?;
     tx.lock::<()>("collections", id).await?.ok_or_else(|| missing("collection"))?;
     let held = "SELECT id FROM episodes WHERE collection_id = $1
         UNION ALL SELECT id FROM submissions WHERE collection_id = $1 AND state = 'checking' LIMIT 1";

@@ -240,7 +240,8 @@ pub async fn cancel_job(call: Call, (): ()) -> Result<Episode> {
 
 /// Its comments, links, submissions and exports go with it.
 pub async fn delete(call: Call, (): ()) -> Result<()> {
-    let (app, id) = (call.app(), call.id());
+    let app = call.app();
+    let id = call.id();
     let mut tx = app.db.begin().await?;
     jobs::cancel(&mut tx, id).await?;
     tx.lock::<()>("episodes", id).await?.ok_or_else(|| missing("episode"))?;

@@ -58,7 +58,8 @@ pub async fn list(call: Call, (): ()) -> Result<Vec<Export>> {
 }
 
 pub async fn start(call: Call, new: NewExport) -> Result<Export> {
-    let (id, mut tx) = (new_id(), call.db().begin().await?);
+    let id = new_id();
+    let mut tx = call.db().begin().await?;
     let (name, episodes) = select(&mut tx, &new.selection).await?;
     let insert = "INSERT INTO exports (id, member_id, format, name, created_ms) VALUES ($1, $2, $3, $4, $5)";
     sql!(insert, &id, &call.caller.member()?.id, word(&new.format), name, now_ms()).run(&mut tx).await?;

@@ -35,7 +35,8 @@ pub async fn depth(call: Call, DepthQuery { width }: DepthQuery) -> Result<Respo
 }
 
 async fn answer(call: Call, command: Vec<OsString>, name: &str, kind: &'static str) -> Result<Response> {
-    let (frame, revision): (usize, _) = (call.parameter("frame")?, Revision::asked_for(&call).await?);
+    let frame: usize = call.parameter("frame")?;
+    let revision = Revision::asked_for(&call).await?;
     ensure!(revision.frame_count.is_some_and(|count| frame < count), missing("frame"));
     let key = (call.id().to_owned(), revision.name);
     let cached = call.server.frames.of(call.app(), key.clone())?;

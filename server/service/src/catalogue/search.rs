@@ -10,8 +10,8 @@ use crate::db::{Query, json, sql, word};
 use crate::refusal::invalid;
 
 const USUAL_PAGE: u32 = 50;
-const LARGEST_PAGE: u32 = 500;
-const MOST_WORDS: usize = 20;
+const MAX_PAGE: u32 = 500;
+const MAX_WORDS: usize = 20;
 
 pub async fn list(call: Call, wanted: EpisodeQuery) -> Result<EpisodePage> {
     let mut query = sql!("");
@@ -26,7 +26,7 @@ pub async fn list(call: Call, wanted: EpisodeQuery) -> Result<EpisodePage> {
         Order::Best => "e.quality DESC NULLS LAST, e.id",
         Order::Worst => "e.quality NULLS LAST, e.id",
     };
-    let limit = query.place(wanted.limit.unwrap_or(USUAL_PAGE).min(LARGEST_PAGE));
+    let limit = query.place(wanted.limit.unwrap_or(USUAL_PAGE).min(MAX_PAGE));
     let offset = query.place(wanted.offset.unwrap_or(0));
     // Sorting only the ids, and joining only the page, is several times quicker.
     let page = format!("SELECT e.id FROM episodes e WHERE {filter} ORDER BY {order} LIMIT {limit} OFFSET {offset}");
@@ -40,9 +40,9 @@ fn conditions(query: &mut Query, wanted: &EpisodeQuery, caller: &Caller) -> Resu
     // A search must not tell a guest what the listing hides.
     let (private_words, tags) = if caller.is_member() { ("e.private_words", "e.tags") } else { ("''", "''") };
     let words = wanted.search.as_deref().unwrap_or_default().to_lowercase();
-    let advice = format!("Search for at most {MOST_WORDS}.");
+    let advice = format!("Search for at most {MAX_WORDS}.");
     ensure!(
-        words.split_whitespace().count() <= MOST_WORDS && words.len() < 2000,
+        words.split_whitespace().count() <= MAX_WORDS && words.len() < 2000,
         invalid("There are too many words.", &advice)
     );
     for word in words.split_whitespace() {

@@ -14,7 +14,8 @@ use crate::db::sql;
 
 /// All but the requests and the disk come from the catalogue, and so cover every worker.
 pub async fn scrape(call: Call, (): ()) -> Result<Response> {
-    let (db, mut registry) = (call.db(), Registry::with_prefix("megovista"));
+    let db = call.db();
+    let mut registry = Registry::with_prefix("megovista");
     let requests = call.server.requests.0.clone();
     registry.register_with_unit("request_duration", "Until the answer starts", Unit::Seconds, requests);
     let free = ConstGauge::new(i64::try_from(call.app().scratch.free_bytes()?)?);

@@ -14,14 +14,16 @@ use crate::refusal::{missing, refuse};
 const SHELL: &str = "index.html";
 
 pub async fn serve(State(server): State<Arc<Server>>, request: Request) -> Response {
-    let (page, path) = (server.assets.page, request.uri().path().trim_start_matches('/'));
+    let page = server.assets.page;
+    let path = request.uri().path().trim_start_matches('/');
     // The page routes every other address by itself.
     let name = if path.contains('.') { path } else { SHELL };
     if path.starts_with("api/") || !request.method().is_safe() {
         return failure(missing("route"));
     }
     let Some(plain) = page.get_file(name) else {
-        let (message, advice) = ("This program was built without its page.", "Build it with ./run build.");
+        let message = "This program was built without its page.";
+        let advice = "Build it with ./run build.";
         let no_page = refuse(StatusCode::NOT_IMPLEMENTED, "no-page", message, advice);
         return failure(if name == SHELL { no_page } else { missing("file") });
     };

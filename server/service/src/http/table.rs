@@ -112,13 +112,16 @@ impl Table {
 
 impl Route {
     async fn answer(self: Arc<Self>, server: Arc<Server>, request: Request) -> Response {
-        let (start, method, route) = (Instant::now(), self.method.name(), self.pattern);
+        let start = Instant::now();
+        let method = self.method.name();
+        let route = self.pattern;
         let mut response = self.admit_and_handle(server.clone(), request).await.unwrap_or_else(failure);
         if route.starts_with(api::TUS_CREATE.pattern) {
             tus::mark(&mut response);
         }
         // The pattern, never the address: what users typed stays out of the log.
-        let (status, took) = (response.status(), start.elapsed());
+        let status = response.status();
+        let took = start.elapsed();
         server.requests.observe(method, route, status, took);
         let changed = status.is_success() && matches!(self.method, Method::Post | Method::Patch | Method::Delete);
         if changed && route != api::TUS_APPEND.pattern {
@@ -136,18 +139,20 @@ impl Route {
         let parameters = parameters.iter().map(|(name, value)| (name.into(), value.into())).collect();
         let ConnectInfo(peer) = ConnectInfo::<SocketAddr>::from_request_parts(&mut parts, &()).await?;
         let caller = Caller::holding(&server.app.db, &server.address.keys_in(&parts.headers)).await?;
-        let (gate, headers, peer) = (self.gate, parts.headers, peer.ip());
+        let gate = self.gate;
+        let headers = parts.headers;
+        let peer = peer.ip();
         let call = Call { server, caller, gate, parameters, headers, peer, body: body.into() };
         gate.admit(call.db(), &call.caller, call.id()).await?;
         let given = match self.method {
             _ if self.input.is_none() => Vec::new(),
             Method::Get => parts.uri.query().unwrap_or_default().into(),
             _ => {
-                let most =
+                let max_bytes =
                     if self.pattern == api::SUBMIT.pattern { limits::FILE_LIST_BYTES } else { limits::REQUEST_BYTES };
-                let body = axum::body::to_bytes(call.take_body(), most).await;
+                let body = axum::body::to_bytes(call.take_body(), max_bytes).await;
                 body.map_err(|_| {
-                    too_large(format!("The request is over {} MiB, or broke off.", most >> 20), "Send less.")
+                    too_large(format!("The request is over {} MiB, or broke off.", max_bytes >> 20), "Send less.")
                 })?
                 .into()
             }

@@ -50,7 +50,8 @@ fn strip_common_folder(files: &mut [(String, u64, u32)]) -> bool {
 }
 
 fn checksum(path: &Path) -> Result<u32> {
-    let (mut file, mut hasher) = (BufReader::with_capacity(1 << 20, File::open(path)?), crc32fast::Hasher::new());
+    let mut file = BufReader::with_capacity(1 << 20, File::open(path)?);
+    let mut hasher = crc32fast::Hasher::new();
     while !file.fill_buf()?.is_empty() {
         hasher.update(file.buffer());
         file.consume(file.buffer().len());

@@ -81,8 +81,8 @@ pub async fn open(call: &Call, new: NewSubmission, may_resume: bool) -> Result<O
     let task = text::prose(&new.task, "task")?;
     let name = [&new.name, &task].into_iter().find(|name| !name.trim().is_empty()).map_or(UNNAMED, String::as_str);
     let name = text::line(&name.chars().take(limits::NAME_CHARACTERS).collect::<String>(), "name")?;
-    let (collector, size) =
-        (text::line(&new.collector, "name")?, checked_files(&new.files, call.server.max_upload_bytes)?);
+    let collector = text::line(&new.collector, "name")?;
+    let size = checked_files(&new.files, call.server.max_upload_bytes)?;
     let to = destination(call, &new).await?;
     // In order of path, which is also the order of their ids, however a client happens to list them.
     let mut files: Vec<&NewFile> = new.files.iter().collect();
@@ -110,7 +110,8 @@ pub async fn open(call: &Call, new: NewSubmission, may_resume: bool) -> Result<O
             ensure_few_unfinished(&mut tx, &to.sender_id).await?;
             let insert = "INSERT INTO submissions (id, sender_id, collection_id, calibration, name, collector, task, resume_hash,
                 size, state, created_ms, touched_ms) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, 'receiving', $10, $10) RETURNING *";
-            let (id, Destination { sender_id, collection_id, calibration }) = (new_id(), to);
+            let id = new_id();
+            let Destination { sender_id, collection_id, calibration } = to;
             let insert = sql!(
                 insert,
                 &id,
@@ -156,7 +157,8 @@ pub async fn submit_sample(call: Call, (): ()) -> Result<Submission> {
         size: file.contents().len() as u64,
         mark: 0,
     };
-    let (name, task) = ("Sample".into(), "Try some grips at a workbench".into());
+    let name = "Sample".into();
+    let task = "Try some grips at a workbench".into();
     let opened =
         open(&call, NewSubmission { name, task, files: sample().map(listed).collect(), ..Default::default() }, true)
             .await?;

@@ -48,7 +48,8 @@ pub fn mark(response: &mut Response) {
 }
 
 fn ensure_version(call: &Call) -> Result<()> {
-    let (message, advice) = ("This is not a request in tus 1.0.0.", "Send the header Tus-Resumable: 1.0.0.");
+    let message = "This is not a request in tus 1.0.0.";
+    let advice = "Send the header Tus-Resumable: 1.0.0.";
     let known = call.header(tus::RESUMABLE) == Some(tus::VERSION);
     ensure!(known, refuse(StatusCode::PRECONDITION_FAILED, "tus-version", message, advice));
     Ok(())

@@ -25,7 +25,8 @@ pub enum Kind {
 
 impl Kind {
     pub async fn record_failure(self, tx: &mut Tx, subject_id: &str, finding: &Finding) -> Result<()> {
-        let (id, finding) = (subject_id, json(finding));
+        let id = subject_id;
+        let finding = json(finding);
         let record = match self {
             Self::Check => sql!("UPDATE submissions SET failure = $2, state = 'stalled' WHERE id = $1", id, finding),
             Self::Process => sql!("UPDATE episodes SET failure = $2 WHERE id = $1", id, finding),
@@ -66,8 +67,8 @@ impl Ticket {
     pub async fn push(&self, tx: &mut Tx) -> Result<()> {
         /// Our own count bounds the attempts that do any work. This bounds those that cannot even be counted.
         const DELIVERIES: usize = 1000;
-        let (queue, task) =
-            (word(&self.kind), TaskBuilder::new(json(self).into_bytes()).max_attempts(DELIVERIES).build());
+        let queue = word(&self.kind);
+        let task = TaskBuilder::new(json(self).into_bytes()).max_attempts(DELIVERIES).build();
         match tx {
             Tx::Sqlite(tx) => Ok(apalis_sqlite::queries::push_tasks(&mut **tx, &queue, &[task]).await?),
             Tx::Postgres(tx) => Ok(apalis_postgres::queries::push_tasks(&mut **tx, &queue, vec![task]).await?),
@@ -111,7 +112,8 @@ pub enum Blame {
 
 /// Puts the jobs of workers that are known to be gone back in the queue, without waiting for their heartbeat to lapse.
 pub async fn hand_back(db: &Db, workers: &str, blame: Blame) -> Result<()> {
-    let (named, mut tx) = (format!("{workers}%"), db.begin().await?);
+    let named = format!("{workers}%");
+    let mut tx = db.begin().await?;
     let reset = "UPDATE open_jobs SET attempts = attempts - $2, run = NULL, worker = NULL, fraction = NULL WHERE worker LIKE $1";
     sql!(reset, &named, blame == Blame::None).run(&mut tx).await?;
     let unlock = "SET status = 'Pending', lock_by = NULL, lock_at = NULL WHERE lock_by LIKE $1 AND status IN ('Queued', 'Running')";

@@ -29,7 +29,8 @@ impl Queue {
         let jobs: Vec<JobRow> =
             sql!("SELECT * FROM open_jobs WHERE kind = 'process' ORDER BY run IS NULL, created_ms").all(db).await?;
         let workers = jobs.iter().filter(|job| job.run.is_some()).count().max(1) as f64;
-        let (mut queue, mut ahead_s) = (HashMap::new(), 0.0);
+        let mut queue = HashMap::new();
+        let mut ahead_s = 0.0;
         for (job, ahead) in jobs.iter().zip(0..) {
             let mut own_s = pace * job.recording_s;
             let described = match &job.run {

@@ -120,7 +120,8 @@ pub async fn back_up(location: &Location, out: &Path) -> Result<usize> {
 /// Whatever the catalogue names both before and after it is copied was whole all along. Once that holds for
 /// everything that it names, the rows of that same moment complete the backup.
 async fn copy_until_settled(app: &App, to: &Path) -> Result<BTreeSet<Stored>> {
-    let (mut copied, mut faults) = (BTreeSet::new(), Vec::<(Stored, anyhow::Error)>::new());
+    let mut copied = BTreeSet::new();
+    let mut faults = Vec::<(Stored, anyhow::Error)>::new();
     for _ in 0..PASSES {
         let mut snapshot = app.db.snapshot().await?;
         let named = stored(&mut snapshot).await?;

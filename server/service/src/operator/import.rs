@@ -41,7 +41,9 @@ impl Importer {
     }
 
     async fn add(&self, id: &str, folder: &Path) -> Result<()> {
-        let (summary, revision, store) = (Summary::read(folder)?, new_id(), &self.app.store);
+        let summary = Summary::read(folder)?;
+        let revision = new_id();
+        let store = &self.app.store;
         let review_file = folder.join(files::REVIEW);
         let review: Review = if review_file.exists() { read_json(&review_file)? } else { Review::default() };
         // From here on the catalogue holds the review.

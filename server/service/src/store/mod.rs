@@ -97,7 +97,8 @@ impl Store {
 
     pub async fn fetch_folder(&self, folder: &str, to: &Path, sharing: Sharing) -> Result<()> {
         let fetch = |name: String| async move {
-            let (key, to) = (format!("{folder}/{name}"), to.join(name));
+            let key = format!("{folder}/{name}");
+            let to = to.join(name);
             either!(self, fetch(&key, &to, sharing))
         };
         each_at_once(either!(self, files(folder))?, fetch).await

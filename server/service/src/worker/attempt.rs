@@ -45,11 +45,16 @@ impl Attempt<'_> {
     }
 
     async fn follow(&self, mut output: Output, preview: &Path) -> Result<()> {
-        let (mut stage, mut fraction, mut pieces) = (Stage::Checking, 0.0, 0);
+        let mut stage = Stage::Checking;
+        let mut fraction = 0.0;
+        let mut pieces = 0;
         let mut written = (stage, pieces, Instant::now());
         while let Some(line) = output.next_line().await? {
             match serde_json::from_str(&line) {
-                Ok(Progress::Advanced { stage: reached, fraction: done }) => (stage, fraction) = (reached, done),
+                Ok(Progress::Advanced { stage: reached, fraction: done }) => {
+                    stage = reached;
+                    fraction = done;
+                }
                 Ok(Progress::Preview { files, pieces: playable }) => {
                     let folder = keys::revision(self.subject_id, &keys::preview(&self.run));
                     for name in files.iter().filter(|name| crate::text::is_inner_path(name)) {

@@ -15,12 +15,14 @@ use crate::intake::{SubmissionRow, submissions};
 use crate::trash;
 
 pub async fn run(attempt: &Attempt<'_>, folder: &Path) -> Result<()> {
-    let (app, id) = (attempt.app, attempt.subject_id);
+    let app = attempt.app;
+    let id = attempt.subject_id;
     let arguments = submissions::lay_out(app, id, folder).await?;
     let recording = arguments[0].clone();
     let mut check = attempt.launcher.check(app, folder, arguments).await?;
     if check.ok && check.recording.is_none() {
-        let (message, advice) = ("This is a calibration alone.", "Send it together with the videos and the IMU table.");
+        let message = "This is a calibration alone.";
+        let advice = "Send it together with the videos and the IMU table.";
         check.findings.insert(0, Finding::error("no-videos", message, advice));
         check.ok = false;
     }

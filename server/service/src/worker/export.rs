@@ -16,7 +16,8 @@ use crate::store::{Sharing, files_under, keys};
 use crate::text;
 
 pub async fn run(attempt: &Attempt<'_>, folder: &Path) -> Result<()> {
-    let (app, id) = (attempt.app, attempt.subject_id);
+    let app = attempt.app;
+    let id = attempt.subject_id;
     let (format, name): (String, String) =
         sql!("SELECT format, name FROM exports WHERE id = $1", id).one(&app.db).await?;
     let out = folder.join("export");
@@ -28,7 +29,8 @@ pub async fn run(attempt: &Attempt<'_>, folder: &Path) -> Result<()> {
     let (file, name) = match files_under(&out).await? {
         names if names.len() == 1 => (out.join(&names[0]), names[0].rsplit('/').next().unwrap_or_default().into()),
         names => {
-            let (stem, zip) = (format!("{}-{format}", text::file_name(&name)), folder.join("export.zip"));
+            let stem = format!("{}-{format}", text::file_name(&name));
+            let zip = folder.join("export.zip");
             let name = format!("{stem}.zip");
             (tokio::task::spawn_blocking(move || pack(&out, &names, &stem, &zip).map(|()| zip)).await??, name)
         }

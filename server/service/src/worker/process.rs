@@ -17,7 +17,8 @@ use crate::store::{Sharing, files_under, keys};
 use crate::text;
 
 pub async fn run(attempt: &Attempt<'_>, folder: &Path) -> Result<()> {
-    let (app, id) = (attempt.app, attempt.subject_id);
+    let app = attempt.app;
+    let id = attempt.subject_id;
     let EpisodeRow { name, revision, source_id, .. } =
         sql!("SELECT * FROM episodes WHERE id = $1", id).first(&app.db).await?.ok_or_else(|| missing("episode"))?;
     let recording = match &revision {
@@ -52,7 +53,8 @@ pub async fn run(attempt: &Attempt<'_>, folder: &Path) -> Result<()> {
 
 /// Moves each uploaded file that the episode's source is not a link to into the episode, so that no upload is lost.
 async fn keep_the_rest(uploaded: &Path, episode: &Path) -> Result<()> {
-    let (source, sent) = (episode.join(files::SOURCE), episode.join(files::SENT));
+    let source = episode.join(files::SOURCE);
+    let sent = episode.join(files::SENT);
     let inode = |folder: &Path, name: &str| folder.join(name).metadata().map(|about| about.ino());
     let held: HashSet<u64> =
         files_under(&source).await?.iter().map(|name| inode(&source, name)).collect::<Result<_, _>>()?;

@@ -55,7 +55,8 @@ fn a_frame_s_four_files_describe_one_scene_with_a_flat_table() {
     ));
     assert!(said.contains("cam0 against cam1 and cam2") && said.contains("d.png"), "{said}");
     assert_eq!(names_in(folder.path()), ["c.ply", "c.png", "d.png", "p.png"]);
-    let (range, camera) = (millimetres(&folder.path().join("d.png")), middle_camera());
+    let range = millimetres(&folder.path().join("d.png"));
+    let camera = middle_camera();
     assert_eq!([range.width(), range.height()], camera.size_px);
     let confidence = image::open(folder.path().join("c.png")).unwrap().into_luma8();
     let preview = image::open(folder.path().join("p.png")).unwrap().into_rgb8();

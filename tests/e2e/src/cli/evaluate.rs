@@ -41,7 +41,8 @@ impl Mocap {
             with_source: false,
             ..Synthetic::new(FRAMES)
         };
-        let (start_s, hand_shift) = (scene.stamp_ns(0) as f64 / 1e9, Vector3::zeros());
+        let start_s = scene.stamp_ns(0) as f64 / 1e9;
+        let hand_shift = Vector3::zeros();
         Self {
             scene,
             marker_from_head: Pose::identity(),
@@ -75,13 +76,13 @@ impl Mocap {
         self.scene.write(&folder.path().join("episode")).unwrap();
         let xyz = |point: &Point3<f64>| format!("{:.7},{:.7},{:.7}", point.x, point.y, point.z);
         let columns: String = (0..21).map(|joint| format!(",x{joint},y{joint},z{joint}")).collect();
-        let (mut head, mut hands) = (String::new(), format!("time_s,side{columns}\n"));
-        let (mut markers, mut board) = ("time_s,side,finger,x,y,z\n".to_owned(), "frame,camera,u,v,x,y,z\n".to_owned());
+        let mut head = String::new();
+        let mut hands = format!("time_s,side{columns}\n");
+        let mut markers = "time_s,side,finger,x,y,z\n".to_owned();
+        let mut board = "frame,camera,u,v,x,y,z\n".to_owned();
         for row in 0..2 * self.scene.frame_count {
-            let (time_s, world_from_head) = (
-                self.start_s + row as f64 / 120.0 * (1.0 + self.drift),
-                self.scene.world_from_head(row as f64 / 120.0),
-            );
+            let time_s = self.start_s + row as f64 / 120.0 * (1.0 + self.drift);
+            let world_from_head = self.scene.world_from_head(row as f64 / 120.0);
             let Pose { translation: at, rotation: turn } =
                 Self::world() * world_from_head * self.marker_from_head.inverse();
             head += &format!("{time_s} {} {} {} {} {} {} {}\n", at.x, at.y, at.z, turn.i, turn.j, turn.k, turn.w);
@@ -211,8 +212,8 @@ fn the_audit_leaves_out_planted_faults_and_says_so_in_every_form() {
     assert_near(&scored, "/hands/mpjpe_mm", 0.0, 1e-3);
     assert!(scored["hands_unaudited"]["mpjpe_mm"].as_f64().unwrap() > 0.1);
 
-    let (table, page) =
-        (succeed(evaluate(&folder).arg("episode")), fs::read_to_string(folder.path().join("report.html")).unwrap());
+    let table = succeed(evaluate(&folder).arg("episode"));
+    let page = fs::read_to_string(folder.path().join("report.html")).unwrap();
     for text in [&table, &page] {
         assert!(
             ["70 rows of the left hand, for fingers frozen", "PA-MPJPE-p", "charged 100 mm"]
@@ -227,7 +228,8 @@ fn the_audit_leaves_out_planted_faults_and_says_so_in_every_form() {
 #[test]
 fn a_reference_as_a_spreadsheet_saves_it_scores_the_same_and_a_wrong_one_is_refused_by_name() {
     let folder = Mocap { scene: Synthetic { frame_count: 90, ..Mocap::exact().scene }, ..Mocap::exact() }.write();
-    let (clean, hands) = (scored(&mut evaluate(&folder)), folder.path().join("truth/hands.csv"));
+    let clean = scored(&mut evaluate(&folder));
+    let hands = folder.path().join("truth/hands.csv");
     edit(&hands, |text| {
         format!("\u{feff}Take 3\r\n{}", text.to_uppercase().replace(',', ";").replace('.', ",").replace('\n', "\r\n"))
     });

@@ -146,7 +146,8 @@ fn mp4_has_the_hands_where_opencv_projects_them() {
 
 #[test]
 fn mp4_is_upright_however_the_camera_was_worn() {
-    let (folder, scene) = (reviewed(&Synthetic::new(2), &json!({})), Synthetic::new(2));
+    let folder = reviewed(&Synthetic::new(2), &json!({}));
+    let scene = Synthetic::new(2);
     succeed(&mut export(&folder, "mp4", "plain.mp4"));
     let turns = [
         ([-1.0, 0.0, 0.0], "transpose=clock"),
@@ -157,8 +158,8 @@ fn mp4_is_upright_however_the_camera_was_worn() {
         let manifest = Manifest { up_in_head: up.into(), ..scene.manifest() };
         fs::write(folder.path().join("episode/episode.json"), json!(manifest).to_string()).unwrap();
         succeed(&mut export(&folder, "mp4", &format!("{index}.mp4")));
-        let (found, wanted) =
-            (first_frame(&folder, &format!("{index}.mp4"), "null"), first_frame(&folder, "plain.mp4", filter));
+        let found = first_frame(&folder, &format!("{index}.mp4"), "null");
+        let wanted = first_frame(&folder, "plain.mp4", filter);
         // Only the marks in the corners differ: they stay at the bottom.
         let unlike = found.iter().zip(&wanted).filter(|(a, b)| a.abs_diff(**b) > 30).count();
         assert!(found.len() == 320 * 260 && unlike < 450, "{filter}: {unlike}");

@@ -26,7 +26,8 @@ fn the_sample_gives_a_head_and_two_hands_with_progress_and_a_preview() {
             .arg(sample())
             .args("--out out --preview live --json".split(' ')),
     );
-    let (mut fractions, mut previewed) = (Vec::new(), Vec::new());
+    let mut fractions = Vec::new();
+    let mut previewed = Vec::new();
     for line in printed.lines() {
         match serde_json::from_str(line).unwrap() {
             Progress::Advanced { fraction, .. } => fractions.push(fraction),
@@ -98,7 +99,8 @@ fn an_interrupted_run_leaves_nothing_behind() {
 
 #[test]
 fn without_a_card_cuda_fails_clearly() {
-    let (folder, mut process) = (tempdir().unwrap(), megovista());
+    let folder = tempdir().unwrap();
+    let mut process = megovista();
     process.current_dir(&folder).env("CUDA_VISIBLE_DEVICES", "").arg("process").arg(sample());
     let said = refuse(process.args(["--out", "out", "--device", "cuda"]));
     assert!(said.contains("no NVIDIA card") && names_in(folder.path()).is_empty(), "{said}");

@@ -16,7 +16,9 @@ fn sign_in(client: &Client, name: &str, password: &str) -> crate::server::Reply 
 #[test]
 fn a_share_link_shows_what_the_viewer_needs_and_no_more() {
     let server = Server::start();
-    let (owner, episode, _) = (server.owner(), add_episode(&server, "shared"), add_episode(&server, "private"));
+    let owner = server.owner();
+    let episode = add_episode(&server, "shared");
+    add_episode(&server, "private");
     let change = EpisodeChange {
         tags: Some(vec!["elm-street".into()]),
         decision: Some(api::Decision::Approved),
@@ -51,13 +53,15 @@ fn a_share_link_shows_what_the_viewer_needs_and_no_more() {
 
 #[test]
 fn revoking_a_link_ends_its_open_stream_and_its_download() {
-    let (server, folder) = (Server::start(), scratch());
+    let server = Server::start();
+    let folder = scratch();
     // Longer than any socket's buffers.
     const VIDEO_BYTES: u64 = 64 << 20;
     let made = folder.path().join("episode");
     synthetic::Synthetic::new(5).write(&made).unwrap();
     std::fs::File::options().write(true).open(made.join(files::REVIEW_VIDEO)).unwrap().set_len(VIDEO_BYTES).unwrap();
-    let (owner, episode) = (server.owner(), server.import(&made));
+    let owner = server.owner();
+    let episode = server.import(&made);
     let link = owner.link(Grant::Episode { episode: episode.clone(), comment: true });
     let guest = server.holder_of(&link.url);
     let mut events = guest.events(&episode).skip(2);
@@ -98,7 +102,8 @@ fn a_member_joins_once_changes_their_password_and_leaves_with_their_keys() {
     let server = Server::start();
     let owner = server.owner();
     let invitation = owner.link(Grant::Invitation { member: None }).url;
-    let (mut mel, late) = (server.holder_of(&invitation), server.holder_of(&invitation));
+    let mut mel = server.holder_of(&invitation);
+    let late = server.holder_of(&invitation);
     let join = |client: &Client, name: &str, password: &str| {
         client.ask(api::JOIN, &[], &NameAndPassword { name: name.into(), password: password.into() })
     };
@@ -136,7 +141,9 @@ fn a_member_joins_once_changes_their_password_and_leaves_with_their_keys() {
 #[test]
 fn guessing_a_password_is_stopped_and_locks_out_nobody_else() {
     let server = Server::start();
-    let (_, _, anyone) = (add_member(&server, "Mel"), add_member(&server, "Ida"), server.anyone());
+    add_member(&server, "Mel");
+    add_member(&server, "Ida");
+    let anyone = server.anyone();
     let statuses: Vec<u16> = (0..12).map(|guess| sign_in(&anyone, "Mel", &format!("guess {guess}")).status()).collect();
     assert_eq!(statuses, [[401; 10].as_slice(), &[429; 2]].concat());
     assert_eq!([sign_in(&anyone, "Mel", PASSWORD).status(), sign_in(&anyone, "Ida", PASSWORD).status()], [429, 200]);
@@ -145,7 +152,8 @@ fn guessing_a_password_is_stopped_and_locks_out_nobody_else() {
 #[test]
 fn no_secret_reaches_the_disk_or_the_log() {
     let mut server = Server::with(&["--log-json"]);
-    let (owner, member) = (server.owner(), add_member(&server, "Mel"));
+    let owner = server.owner();
+    let member = add_member(&server, "Mel");
     let link = owner.link(Grant::Episode { episode: add_episode(&server, "one"), comment: false }).url;
     let token = succeed(server.command("token").arg("script"));
     assert_eq!([&link, token.trim()].map(|key| owner.bearing(key).get("/api/episodes").status()), [200; 2]);
@@ -167,7 +175,8 @@ fn no_secret_reaches_the_disk_or_the_log() {
 #[test]
 fn a_new_sign_in_link_replaces_the_old_and_sessions_outlive_a_restart() {
     let mut server = Server::start();
-    let (owner, first) = (server.owner(), server.link.clone());
+    let owner = server.owner();
+    let first = server.link.clone();
     let second = succeed(&mut server.command("sign-in-link"));
     assert!(second.starts_with(&server.url("/#key=")));
     assert_eq!([&first, second.trim()].map(|link| owner.bearing(link).get("/api/members").status()), [401, 200]);

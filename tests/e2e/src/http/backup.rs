@@ -10,9 +10,12 @@ use crate::{refuse, succeed};
 
 #[test]
 fn a_running_server_is_restored_whole_on_either_kind_of_storage() {
-    let (services, folder) = (Services::start(), scratch());
-    let (first, recording) = (Server::with(&["--jobs", "0"]), short_recording(folder.path(), "waiting"));
-    let (member, episode) = (add_member(&first, "Mel"), add_episode(&first, "done"));
+    let services = Services::start();
+    let folder = scratch();
+    let first = Server::with(&["--jobs", "0"]);
+    let recording = short_recording(folder.path(), "waiting");
+    let member = add_member(&first, "Mel");
+    let episode = add_episode(&first, "done");
     member.call(
         api::CHANGE_EPISODE,
         &[&episode],
@@ -22,7 +25,8 @@ fn a_running_server_is_restored_whole_on_either_kind_of_storage() {
     let link = member.link(Grant::Episode { episode: episode.clone(), comment: false }).url;
     let waiting = member.upload(&recording, &Default::default());
     let state = |server: &Server| {
-        let (owner, guest) = (server.owner(), server.holder_of(&link));
+        let owner = server.owner();
+        let guest = server.holder_of(&link);
         let catalogue = (
             owner.call(api::EPISODE, &[&episode], &()),
             guest.call(api::COMMENTS, &[&episode], &()),
@@ -31,7 +35,8 @@ fn a_running_server_is_restored_whole_on_either_kind_of_storage() {
         (catalogue, [files::REVIEW_VIDEO, "source/cam1.mp4"].map(|name| file_of(&owner, &episode, name)))
     };
 
-    let (mut second, mut third) = (services.machine(&["--jobs", "0"]), Server::stopped(&[], Vec::new()));
+    let mut second = services.machine(&["--jobs", "0"]);
+    let mut third = Server::stopped(&[], Vec::new());
     let backups = ["one", "two"].map(|name| folder.path().join(name));
     succeed(first.command("backup").arg(&backups[0]));
     succeed(second.command("restore").arg(&backups[0]));

@@ -18,13 +18,16 @@ fn serving(services: &Services) -> Server {
 
 #[test]
 fn killing_one_of_two_workers_loses_no_job() {
-    let (services, folder) = (Services::start(), scratch());
-    let (server, machines) = (serving(&services), [(); 2].map(|()| services.machine(&[])));
+    let services = Services::start();
+    let folder = scratch();
+    let server = serving(&services);
+    let machines = [(); 2].map(|()| services.machine(&[]));
     let start = |machine: &Server| {
         machine.command("worker").args(["--worker-timeout-s", "6"]).stderr(Stdio::null()).spawn().unwrap()
     };
     let mut workers: Vec<Process> = machines.iter().map(|machine| Process(start(machine), Signal::KILL)).collect();
-    let (owner, first) = (server.owner(), short_recording(folder.path(), "take"));
+    let owner = server.owner();
+    let first = short_recording(folder.path(), "take");
     let recordings = [1, 2, 3].map(|number| variant_of(&first, number));
     // One file in two parts, which the bucket keeps apart.
     let (_, uploads) = owner.announce(&recordings[0], &Default::default());
@@ -58,7 +61,8 @@ fn the_catalogue_is_the_same_and_a_second_server_sees_every_change() {
     let services = Services::start();
     let first = serving(&services);
     library::exercise(&first);
-    let (owner, second) = (first.owner(), serving(&services));
+    let owner = first.owner();
+    let second = serving(&services);
     let episode = all_episodes(&owner).remove(0).id;
     let link = owner.link(Grant::Episode { episode: episode.clone(), comment: false });
     let mut events = second.holder_of(&link.url).events(&episode);

@@ -22,7 +22,8 @@ fn the_sample_can_be_watched_while_it_is_processed() {
     let server = Server::with(&["--threads", "1"]);
     let owner = server.owner();
     let episode = episode_of(&owner, &owner.call(api::SUBMIT_SAMPLE, &[], &()).id);
-    let (mut fractions, mut previewed) = (Vec::new(), None);
+    let mut fractions = Vec::new();
+    let mut previewed = None;
     for event in owner.events(&episode) {
         let EpisodeEvent::Episode(now) = event else { continue };
         match now.job {
@@ -56,8 +57,10 @@ fn the_sample_can_be_watched_while_it_is_processed() {
 
 #[test]
 fn a_crash_fails_one_job_and_processing_again_keeps_the_old_result_and_the_comments() {
-    let (server, folder) = (Server::start(), scratch());
-    let (owner, recording) = (server.owner(), short_recording(folder.path(), "first"));
+    let server = Server::start();
+    let folder = scratch();
+    let owner = server.owner();
+    let recording = short_recording(folder.path(), "first");
     let second = variant_of(&recording, 1);
     std::fs::write(recording.join("notes.txt"), "Not used, and not lost").unwrap();
     let episode = episode_of(&owner, &owner.upload(&recording, &Default::default()));
@@ -95,7 +98,8 @@ fn a_crash_fails_one_job_and_processing_again_keeps_the_old_result_and_the_comme
 
 #[test]
 fn a_job_is_held_to_its_caps_and_its_attempts_but_not_blamed_for_a_shutdown() {
-    let (mut server, folder) = (Server::start(), scratch());
+    let mut server = Server::start();
+    let folder = scratch();
     let owner = server.owner();
     let episode = episode_of(&owner, &owner.upload(&short_recording(folder.path(), "take"), &Default::default()));
     for _ in 0..6 {
@@ -124,7 +128,8 @@ fn a_job_is_held_to_its_caps_and_its_attempts_but_not_blamed_for_a_shutdown() {
 #[test]
 fn exports_honour_the_review() {
     let server = Server::start();
-    let (owner, ids) = (server.owner(), ["tea", "soup", "spilt"].map(|name| add_episode(&server, name)));
+    let owner = server.owner();
+    let ids = ["tea", "soup", "spilt"].map(|name| add_episode(&server, name));
     let change = |id: &str, change| owner.call(api::CHANGE_EPISODE, &[id], &change);
     let decided = |decision| EpisodeChange { decision: Some(decision), ..Default::default() };
     let collection = change(
@@ -158,8 +163,10 @@ fn exports_honour_the_review() {
 #[test]
 fn deleting_an_episode_removes_every_byte_of_it() {
     const PRIVATE: &str = "Wilhelmina";
-    let (server, folder) = (Server::start(), scratch());
-    let (owner, recording) = (server.owner(), short_recording(folder.path(), PRIVATE));
+    let server = Server::start();
+    let folder = scratch();
+    let owner = server.owner();
+    let recording = short_recording(folder.path(), PRIVATE);
     let about = NewSubmission { collector: PRIVATE.into(), task: PRIVATE.into(), ..Default::default() };
     let episode = owner.outcome(&owner.upload(&recording, &about)).episode.unwrap();
     owner.call(api::ADD_COMMENT, &[&episode], &comment(PRIVATE));

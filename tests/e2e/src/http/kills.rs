@@ -40,7 +40,8 @@ fn twenty_kills_lose_nothing_and_repeat_nothing() {
         assert!(matches!(owner.outcome(&id).status, Status::Done(_)));
         assert_whole(&owner, &episode, &recording);
     }
-    let (owner, data) = (trial.server.owner(), trial.server.data());
+    let owner = trial.server.owner();
+    let data = trial.server.data();
     assert_eq!(trial.kills, KILLS);
     assert_eq!([jobs_ended(&owner, "check"), jobs_ended(&owner, "process")], [[RECORDINGS, 0, 0]; 2]);
     let results: Vec<String> = all_episodes(&owner)
@@ -55,8 +56,8 @@ fn twenty_kills_lose_nothing_and_repeat_nothing() {
 
 impl Trial {
     /// Whatever shows after the restart is whole.
-    fn kill_within_ms(&mut self, most_ms: u64) {
-        std::thread::sleep(Duration::from_micros(self.random.random_range(0..most_ms * 1000)));
+    fn kill_within_ms(&mut self, max_ms: u64) {
+        std::thread::sleep(Duration::from_micros(self.random.random_range(0..max_ms * 1000)));
         self.server.kill();
         self.kills += 1;
         self.server.resume();
@@ -75,7 +76,8 @@ impl Trial {
         let owner = self.server.owner();
         let (_, mut uploads) = owner.announce(recording, &Default::default());
         let chunks: usize = uploads.iter().map(|(_, bytes)| bytes.len().div_ceil(CHUNK_BYTES)).sum();
-        let (moment, (reached, wait)) = (self.random.random_range(1..chunks / 2), std::sync::mpsc::channel());
+        let moment = self.random.random_range(1..chunks / 2);
+        let (reached, wait) = std::sync::mpsc::channel();
         std::thread::scope(|scope| {
             scope.spawn(|| {
                 let reached = reached;

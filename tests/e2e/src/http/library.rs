@@ -139,10 +139,8 @@ fn comments(server: &Server, member: &Client, episode: &str) {
 }
 
 fn byte_ranges(member: &Client, episode: &str) {
-    let (path, whole) = (
-        api::EPISODE_FILE.path(&[episode, "latest", files::REVIEW_VIDEO]),
-        file_of(member, episode, files::REVIEW_VIDEO),
-    );
+    let path = api::EPISODE_FILE.path(&[episode, "latest", files::REVIEW_VIDEO]);
+    let whole = file_of(member, episode, files::REVIEW_VIDEO);
     let size = whole.len();
     for (asked, range) in [
         ("bytes=10-19", 10..20),
@@ -163,7 +161,8 @@ fn byte_ranges(member: &Client, episode: &str) {
 
 #[test]
 fn an_episode_that_is_not_whole_is_not_imported() {
-    let (server, folder) = (Server::start(), scratch());
+    let server = Server::start();
+    let folder = scratch();
     let episode = folder.path().join("episode");
     synthetic::Synthetic::new(5).write(&episode).unwrap();
     std::fs::remove_file(episode.join(files::track_piece(0))).unwrap();

@@ -122,7 +122,9 @@ fn every_route_admits_exactly_those_in_its_row() {
 impl World {
     fn new() -> Self {
         let server = Server::start();
-        let (owner, episode, other) = (server.owner(), add_episode(&server, "shared"), add_episode(&server, "other"));
+        let owner = server.owner();
+        let episode = add_episode(&server, "shared");
+        let other = add_episode(&server, "other");
         let collection = owner.call(api::EPISODE, &[&episode], &()).collection;
         let share = |episode: &Id, comment| Grant::Episode { episode: episode.clone(), comment };
         let upload = || Grant::Upload { collection: collection.clone(), rig: None };
@@ -161,7 +163,8 @@ impl World {
 
     /// With the ids of things that exist.
     fn path(&self, route: &str) -> String {
-        let (owner, pattern) = (&self.owner, route.split_once(' ').unwrap().1);
+        let owner = &self.owner;
+        let pattern = route.split_once(' ').unwrap().1;
         let submit = || self.caller("upload").call(api::SUBMIT, &[], &submission());
         let id = match pattern.split('/').nth(2).filter(|_| pattern.contains("{id}")) {
             Some("members") => add_member(&self.server, &unique()).call(api::SESSION, &[], &()).member.unwrap().id,

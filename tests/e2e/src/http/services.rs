@@ -32,9 +32,11 @@ impl Drop for Process {
 
 impl Services {
     pub fn start() -> Self {
-        let (home, installed) = (scratch(), in_checkout(".pixi/envs/services"));
+        let home = scratch();
+        let installed = in_checkout(".pixi/envs/services");
         assert!(installed.join("bin/minio").exists(), "`./run test` installs PostgreSQL and MinIO");
-        let (s3_address, postgres_port) = (free_address(), free_address().port());
+        let s3_address = free_address();
+        let postgres_port = free_address().port();
         let mut minio = Command::new(installed.join("bin/minio"));
         minio.arg("server").arg(home.path().join("s3")).arg("--address").arg(s3_address.to_string());
         minio.env_clear().env("HOME", home.path()).envs([("MINIO_UPDATE", "off"), ("MINIO_BROWSER", "off")]);
@@ -73,7 +75,8 @@ impl Services {
 }
 
 fn start_postgres(installed: &Path, home: &Path, port: u16) -> Process {
-    let (data, is_root) = (home.join("postgres"), rustix::process::geteuid().is_root());
+    let data = home.join("postgres");
+    let is_root = rustix::process::geteuid().is_root();
     fs::create_dir(&data).unwrap();
     if is_root {
         // It will not run as root, and nobody else may be able to see into the checkout.

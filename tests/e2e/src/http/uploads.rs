@@ -32,10 +32,13 @@ fn stored(client: &Client, upload: &str) -> u64 {
 
 #[test]
 fn tuspy_uploads_and_resumes_after_a_restart() {
-    let (mut server, folder) = (Server::start(), scratch());
+    let mut server = Server::start();
+    let folder = scratch();
     let recording = short_recording(folder.path(), "kitchen");
-    let (zip, link) = (zipped(&recording), upload_link(&server.owner(), None));
-    let (address, memory) = (server.url(api::TUS_CREATE.pattern), folder.path().join("uploads.json"));
+    let zip = zipped(&recording);
+    let link = upload_link(&server.owner(), None);
+    let address = server.url(api::TUS_CREATE.pattern);
+    let memory = folder.path().join("uploads.json");
     let tuspy = |stop_at: u64| {
         let mut python = readers_python();
         python.arg(in_checkout("tests/e2e/src/http/tuspy_upload.py")).args([&address, key_of(&link)]);
@@ -99,8 +102,10 @@ fn tus_keeps_what_arrived_and_refuses_what_is_out_of_step() {
 
 #[test]
 fn a_recording_sent_twice_is_one_episode_in_each_collection() {
-    let (server, folder) = (Server::start(), scratch());
-    let (owner, recording) = (server.owner(), short_recording(folder.path(), "kitchen"));
+    let server = Server::start();
+    let folder = scratch();
+    let owner = server.owner();
+    let recording = short_recording(folder.path(), "kitchen");
     let collector = server.holder_of(&upload_link(&owner, None));
     let ids = [&recording, &zipped(&recording)].map(|path| collector.upload(path, &Default::default()));
     let [folder, zip] = ids.map(|id| owner.outcome(&id));
@@ -118,8 +123,10 @@ fn a_recording_sent_twice_is_one_episode_in_each_collection() {
 
 #[test]
 fn a_stored_rig_makes_videos_and_imu_enough_and_a_refusal_says_why() {
-    let (server, folder) = (Server::start(), scratch());
-    let (owner, recording) = (server.owner(), short_recording(folder.path(), "kitchen"));
+    let server = Server::start();
+    let folder = scratch();
+    let owner = server.owner();
+    let recording = short_recording(folder.path(), "kitchen");
     let new_rig = |calibration| api::NewRig { name: "Helmet".into(), file_name: "../helmet.yaml".into(), calibration };
     assert_eq!(owner.ask(api::STORE_RIG, &[], &new_rig(b"nothing: here".into())).status(), 422);
     let rig = owner.call(api::STORE_RIG, &[], &new_rig(fs::read(recording.join("calibration.yaml")).unwrap()));
@@ -163,9 +170,12 @@ fn names_that_lead_elsewhere_and_sizes_past_the_limit_are_refused_at_once() {
 
 #[test]
 fn an_upload_cannot_read_or_write_another_file() {
-    let (server, folder) = (Server::start(), scratch());
-    let (owner, recording) = (server.owner(), short_recording(folder.path(), "take"));
-    let (elsewhere, planted) = (folder.path().join("elsewhere.mp4"), folder.path().join("planted"));
+    let server = Server::start();
+    let folder = scratch();
+    let owner = server.owner();
+    let recording = short_recording(folder.path(), "take");
+    let elsewhere = folder.path().join("elsewhere.mp4");
+    let planted = folder.path().join("planted");
     fs::rename(recording.join("cam0.mp4"), &elsewhere).unwrap();
     let assert_refused =
         |path| assert!(matches!(owner.outcome(&owner.upload(path, &Default::default())).status, Status::Refused(_)));
@@ -186,7 +196,8 @@ fn an_upload_cannot_read_or_write_another_file() {
 
 #[test]
 fn a_full_disk_is_named_and_loses_nothing() {
-    let (mut server, folder) = (Server::start(), scratch());
+    let mut server = Server::start();
+    let folder = scratch();
     let recording = short_recording(folder.path(), "kitchen");
     let (id, uploads) = server.owner().announce(&recording, &Default::default());
     let (upload, bytes) = &uploads[0];
@@ -212,8 +223,10 @@ fn a_full_disk_is_named_and_loses_nothing() {
 
 #[test]
 fn the_upload_command_sends_a_folder_of_recordings_and_reports_each() {
-    let (server, folder) = (Server::start(), scratch());
-    let (owner, good) = (server.owner(), short_recording(folder.path(), "good"));
+    let server = Server::start();
+    let folder = scratch();
+    let owner = server.owner();
+    let good = short_recording(folder.path(), "good");
     fs::write(folder.path().join("torn.zip"), "PK").unwrap();
     let upload = || {
         let mut command = crate::megovista();

@@ -24,8 +24,10 @@ fn choose(browser: &Browser, files: &[PathBuf]) {
 
 #[test]
 fn an_upload_outlasts_a_lost_connection_and_a_reload_and_is_then_shared() {
-    let (server, folder) = (named_server(), scratch());
-    let (owner, recording) = (server.owner(), short_recording(folder.path(), "take"));
+    let server = named_server();
+    let folder = scratch();
+    let owner = server.owner();
+    let recording = short_recording(folder.path(), "take");
     // Enough to be under way for some seconds.
     std::fs::write(recording.join("audio.wav"), vec![7; 12_000_000]).unwrap();
     let files: Vec<PathBuf> = files_in(&recording).iter().map(|name| recording.join(name)).collect();
@@ -33,13 +35,14 @@ fn an_upload_outlasts_a_lost_connection_and_a_reload_and_is_then_shared() {
     let sent = || {
         owner.call(api::SUBMISSIONS, &[], &api::SubmissionQuery { link: Some(link.link.id.clone()), collector: None })
     };
-    let stored_over = |least: u64| {
+    let stored_over = |min_bytes: u64| {
         eventually("more bytes", || match sent().first()?.status {
-            Status::Receiving { stored } => Some(stored).filter(|&stored| stored > least),
+            Status::Receiving { stored } => Some(stored).filter(|&stored| stored > min_bytes),
             ref other => panic!("it is past receiving: {other:?}"),
         })
     };
-    let (relay, browser) = (Relay::to(server.address, 12.0), phone());
+    let relay = Relay::to(server.address, 12.0);
+    let browser = phone();
     browser.open(&link.url.replace(&format!(":{}/", server.address.port()), &format!(":{}/", relay.address().port())));
     browser.fill("Your name", "Zoë");
     browser.fill("Task", "Fold a <shirt>");
@@ -81,7 +84,8 @@ fn an_upload_outlasts_a_lost_connection_and_a_reload_and_is_then_shared() {
     browser.wait_for_text("This recording cannot be used");
     drop(browser);
 
-    let (share, colleague) = (owner.link(Grant::Episode { episode: episode.id.clone(), comment: false }), phone());
+    let share = owner.link(Grant::Episode { episode: episode.id.clone(), comment: false });
+    let colleague = phone();
     colleague.open(&share.url);
     colleague.wait_until("document.querySelector('video')?.readyState >= 2");
     assert!(!colleague.page_text().contains("Zoë"));

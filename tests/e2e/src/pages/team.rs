@@ -17,7 +17,9 @@ fn wait_for_cards(browser: &Browser, names: &str) {
 
 #[test]
 fn the_owner_uploads_a_zip_and_keeps_the_library_in_order() {
-    let (server, folder, browser) = (Server::start(), scratch(), Browser::start(Options::default()));
+    let server = Server::start();
+    let folder = scratch();
+    let browser = Browser::start(Options::default());
     browser.open(&server.url("/"));
     browser.wait_for_text("Were you sent a link?");
     browser.open(&server.link);
@@ -29,7 +31,8 @@ fn the_owner_uploads_a_zip_and_keeps_the_library_in_order() {
     let job = JobProcess::held(server.process_id());
     browser.wait_for_text("Received and readable");
     job.signal(Signal::CONT);
-    let (owner, attic) = (server.owner(), add_episode(&server, "attic"));
+    let owner = server.owner();
+    let attic = add_episode(&server, "attic");
     owner.call(
         api::CHANGE_EPISODE,
         &[&attic],
@@ -78,7 +81,8 @@ fn the_owner_uploads_a_zip_and_keeps_the_library_in_order() {
 
 #[test]
 fn on_a_local_network_a_rig_is_stored_links_are_copied_and_a_member_joins() {
-    let (server, browser) = (named_server(), Browser::start(Options { dark: true, ..Default::default() }));
+    let server = named_server();
+    let browser = Browser::start(Options { dark: true, ..Default::default() });
     browser.open(&server.link);
     browser.click("Collections");
     browser.click("New collection");

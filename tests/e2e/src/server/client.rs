@@ -127,7 +127,8 @@ impl Client {
     /// Whatever the server answers.
     #[track_caller]
     pub fn ask<In: Serialize, Out>(&self, endpoint: Endpoint<In, Out>, values: &[&str], input: &In) -> Reply {
-        let (path, method) = (endpoint.path(values), endpoint.method);
+        let path = endpoint.path(values);
+        let method = endpoint.method;
         match method {
             _ if size_of::<In>() == 0 => self.send(method.name(), &path, &[], &[]),
             Method::Get => self.get(&format!("{path}?{}", serde_urlencoded::to_string(input).expect("it is flat"))),
@@ -143,7 +144,8 @@ impl Client {
         values: &[&str],
         input: &In,
     ) -> Out {
-        let (pattern, reply) = (endpoint.pattern, self.ask(endpoint, values, input));
+        let pattern = endpoint.pattern;
+        let reply = self.ask(endpoint, values, input);
         assert_eq!(reply.status(), 200, "{pattern}: {}", reply.text());
         reply.json()
     }

@@ -42,7 +42,8 @@ impl Server {
 
     /// Every command of this server's gets `environment`.
     pub fn stopped(options: &[&str], environment: Vec<(String, String)>) -> Self {
-        let (options, home) = (options.iter().map(|&option| option.into()).collect(), scratch());
+        let options = options.iter().map(|&option| option.into()).collect();
+        let home = scratch();
         Self { address: free_address(), link: String::new(), options, environment, child: None, home }
     }
 

@@ -44,7 +44,9 @@ type Hands = BTreeMap<(usize, String), Vec<Point3<f64>>>;
 pub fn read_tables(episode: &Path) -> (Vec<Pose>, Hands) {
     let text = |name| std::fs::read_to_string(episode.join(name)).unwrap();
     let numbers = |cells: &[&str]| cells.iter().map(|cell| cell.parse().unwrap()).collect::<Vec<f64>>();
-    let (mut times, mut heads, mut hands) = (Vec::new(), Vec::new(), Hands::new());
+    let mut times = Vec::new();
+    let mut heads = Vec::new();
+    let mut hands = Hands::new();
     for line in text("head.tum").lines().filter(|line| !line.starts_with('#')) {
         let [time, x, y, z, i, j, k, w] = numbers(&line.split(' ').collect::<Vec<_>>())[..] else { panic!("{line}") };
         times.push(time);

@@ -105,7 +105,8 @@ impl Take {
     }
 
     pub fn convert_to(&self, name: &str, options: &str, new_name: &str) {
-        let (from, (input, output)) = (self.beside("unconverted"), options.split_once(" -- ").unwrap_or(("", options)));
+        let from = self.beside("unconverted");
+        let (input, output) = options.split_once(" -- ").unwrap_or(("", options));
         fs::rename(self.file(name), &from).unwrap();
         fs::create_dir_all(self.file(new_name).parent().unwrap()).unwrap();
         let mut ffmpeg = Command::new("ffmpeg");

@@ -35,8 +35,8 @@ pub fn menu(episode: Memo<Episode>, library: Library) -> AnyView {
 
 pub fn selection_bar(library: Library) -> AnyView {
     let Library { selected, .. } = library;
-    let (any, all) =
-        (Memo::new(move |_| !selected.read().is_empty()), move || selected.get().into_values().collect::<Vec<_>>());
+    let any = Memo::new(move |_| !selected.read().is_empty());
+    let all = move || selected.get().into_values().collect::<Vec<_>>();
     let selection = Signal::derive(move || Selection::Episodes(selected.get().into_keys().collect()));
     let select_page =
         move |_| selected.write().extend(library.episodes().into_iter().map(|each| (each.id.clone(), each)));
@@ -121,7 +121,9 @@ fn edit(episode: Episode, library: Library) {
             [&episode.name, &episode.task, &episode.tags.join(", "), &episode.collection]
                 .map(|text| RwSignal::new(text.clone()));
         let submit = for_each(vec![episode.clone()], library, async move |each| {
-            let (name, task, tags) = (Some(name.get()), Some(task.get()), Some(split_tags(&tags.get())));
+            let name = Some(name.get());
+            let task = Some(task.get());
+            let tags = Some(split_tags(&tags.get()));
             let change = EpisodeChange { name, task, tags, collection: Some(collection.get()), ..Default::default() };
             call(CHANGE_EPISODE, &[&each.id], &change).await.map(drop)
         });
@@ -140,10 +142,12 @@ fn edit(episode: Episode, library: Library) {
 
 fn tag_or_move(episodes: Vec<Episode>, library: Library) {
     open_dialog(format!("Tag or move {}", words::count(episodes.len(), "episode")), move || {
-        let (tags, collection) = (RwSignal::<String>::default(), RwSignal::<String>::default());
+        let tags = RwSignal::<String>::default();
+        let collection = RwSignal::<String>::default();
         let episodes = episodes.clone();
         let submit = work(move || {
-            let (added, collection) = (split_tags(&tags.get()), words::given(collection.get()));
+            let added = split_tags(&tags.get());
+            let collection = words::given(collection.get());
             let change = async move |each: &Episode| {
                 // Their tags may have changed since they were selected.
                 let tags = Some([call(shared::api::EPISODE, &[&each.id], &()).await?.tags, added.clone()].concat());

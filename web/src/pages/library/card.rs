@@ -9,7 +9,8 @@ use crate::pages::parts::{badge, words};
 use crate::ui::Icon;
 
 pub fn card(first: Episode, library: Library) -> AnyView {
-    let (id, may_edit) = (StoredValue::new(first.id.clone()), first.right == Right::Edit);
+    let id = StoredValue::new(first.id.clone());
+    let may_edit = first.right == Right::Edit;
     // One that has left the list is about to go, and stays as it was until then.
     let episode = Memo::new(move |last: Option<&Episode>| {
         let listed =

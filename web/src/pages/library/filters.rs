@@ -31,11 +31,8 @@ pub struct Filters {
 
 impl Filters {
     pub fn in_address() -> Self {
-        let (navigate, options) = (StoredValue::new_local(use_navigate()), || NavigateOptions {
-            replace: true,
-            scroll: false,
-            ..Default::default()
-        });
+        let navigate = StoredValue::new_local(use_navigate());
+        let options = || NavigateOptions { replace: true, scroll: false, ..Default::default() };
         Self {
             text: use_location().search,
             go: Callback::new(move |address: String| navigate.read_value()(&address, options())),

@@ -32,7 +32,8 @@ struct Library {
 }
 
 pub fn page() -> AnyView {
-    let (filters, is_member) = (Filters::in_address(), session().read_untracked().member.is_some());
+    let filters = Filters::in_address();
+    let is_member = session().read_untracked().member.is_some();
     let fetch = move || {
         let query = EpisodeQuery { limit: Some(PAGE_SIZE), ..filters.query() };
         async move { call(EPISODES, &[], &query).await }
@@ -73,7 +74,8 @@ impl Library {
     }
 
     fn results(self) -> AnyView {
-        let (filters, none) = (self.filters, Memo::new(move |_| self.episodes().is_empty()));
+        let filters = self.filters;
+        let none = Memo::new(move |_| self.episodes().is_empty());
         let nothing = move || {
             none.get().then(|| {
                 view! {

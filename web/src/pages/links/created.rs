@@ -55,7 +55,8 @@ pub fn Secret(text: String, what: &'static str) -> AnyView {
 /// The address of an SVG image.
 fn qr_code(text: &str) -> Option<String> {
     let code = QrCode::encode_text(text, QrCodeEcc::Medium).ok()?;
-    let (mut path, side) = (String::new(), code.size() + 2 * QUIET_ZONE);
+    let mut path = String::new();
+    let side = code.size() + 2 * QUIET_ZONE;
     for (x, y) in
         (0..code.size()).flat_map(|y| (0..code.size()).map(move |x| (x, y))).filter(|&(x, y)| code.get_module(x, y))
     {

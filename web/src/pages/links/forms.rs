@@ -47,9 +47,11 @@ pub fn share_collection(id: Id, name: &str) {
 
 fn share(subject: Id, grant: fn(Id, bool) -> Grant, query: String) -> AnyView {
     let links = fetch(Some(subject.clone()), is_share);
-    let (label, allows, lifetime_s) =
-        (RwSignal::default(), RwSignal::new("view".to_owned()), RwSignal::new(Some(SHARED_FOR_S)));
-    let (made, fixed) = (RwSignal::new(None), StoredValue::new((subject, query)));
+    let label = RwSignal::default();
+    let allows = RwSignal::new("view".to_owned());
+    let lifetime_s = RwSignal::new(Some(SHARED_FOR_S));
+    let made = RwSignal::new(None);
+    let fixed = StoredValue::new((subject, query));
     let submit = work(move || async move {
         let (subject, query) = fixed.get_value();
         let new = NewLink {
@@ -89,9 +91,11 @@ fn share(subject: Id, grant: fn(Id, bool) -> Grant, query: String) -> AnyView {
 
 pub fn ask_for_upload_link(collection: Option<Id>, listed_in: Option<Links>) {
     open_dialog("New upload link", move || {
-        let (collections, rigs) = (choices::collections(), choices::rigs());
-        let (label, chosen, rig) =
-            (RwSignal::default(), RwSignal::new(collection.clone()), RwSignal::<String>::default());
+        let collections = choices::collections();
+        let rigs = choices::rigs();
+        let label = RwSignal::default();
+        let chosen = RwSignal::new(collection.clone());
+        let rig = RwSignal::<String>::default();
         let collection = Signal::derive(move || {
             chosen.get().or_else(|| Some(collections.items().first()?.id.clone())).unwrap_or_default()
         });

@@ -27,7 +27,8 @@ fn is_share(grant: &Grant) -> bool {
 }
 
 pub fn page() -> AnyView {
-    let (uploads, shares) = (fetch(None, |grant| matches!(grant, Grant::Upload { .. })), fetch(None, is_share));
+    let uploads = fetch(None, |grant| matches!(grant, Grant::Upload { .. }));
+    let shares = fetch(None, is_share);
     let none_shared = "Nothing is shared. Choose Share on an episode or a collection.";
     view! {
         <Page title="Links" width="medium">

@@ -24,7 +24,8 @@ pub fn Form(
     submit: Work,
     children: Children,
 ) -> AnyView {
-    let (busy, refusal) = (RwSignal::new(false), RwSignal::new(None));
+    let busy = RwSignal::new(false);
+    let refusal = RwSignal::new(None);
     let send = move |event: leptos::ev::SubmitEvent| {
         event.prevent_default();
         if !busy.get() {

@@ -29,7 +29,8 @@ pub fn length(seconds: f64) -> String {
 
 /// In the visitor's own language and zone: the time if it is today, the year only if it is another.
 pub fn date(time_ms: i64) -> String {
-    let (date, now) = (Date::new(&(time_ms as f64).into()), Date::new_0());
+    let date = Date::new(&(time_ms as f64).into());
+    let now = Date::new_0();
     let options = match () {
         () if date.to_date_string() == now.to_date_string() => r#"{"timeStyle": "short"}"#,
         () if date.get_full_year() == now.get_full_year() => r#"{"day": "numeric", "month": "short"}"#,

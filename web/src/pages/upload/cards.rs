@@ -69,10 +69,13 @@ fn bar(fraction: f64, words: String) -> AnyView {
 }
 
 fn travelling(transfer: Transfer, outbox: Outbox) -> AnyView {
-    let (name, size, transfer) = (transfer.title.clone(), transfer.size, StoredValue::new(transfer));
+    let name = transfer.title.clone();
+    let size = transfer.size;
+    let transfer = StoredValue::new(transfer);
     let progress = move || {
         let Transfer { sent, since, phase, .. } = transfer.get_value();
-        let (sent, (since_ms, before)) = (sent.get(), since.get());
+        let sent = sent.get();
+        let (since_ms, before) = since.get();
         let done = sent.saturating_sub(before) as f32 / size.saturating_sub(before).max(1) as f32;
         let left = seconds_left((Date::now() - since_ms) / 1e3, done).filter(|_| phase.get() == Phase::Sending);
         let so_far = format!("{} of {}", words::size(sent), words::size(size));
@@ -102,8 +105,8 @@ fn travelling(transfer: Transfer, outbox: Outbox) -> AnyView {
 }
 
 fn on_the_server(first: Submission, all: Memo<Vec<Submission>>, outbox: Outbox) -> AnyView {
-    let (name, detail) =
-        (first.name.clone(), words::joined(&[&first.task, &words::size(first.size), &words::date(first.created_ms)]));
+    let name = first.name.clone();
+    let detail = words::joined(&[&first.task, &words::size(first.size), &words::date(first.created_ms)]);
     let id = StoredValue::new(first.id.clone());
     let now = Memo::new(move |last: Option<&Submission>| {
         all.read().iter().find(|each| each.id == first.id).unwrap_or(last.unwrap_or(&first)).clone()

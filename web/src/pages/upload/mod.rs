@@ -30,7 +30,8 @@ pub fn link_in(session: &Session) -> Option<&HeldLink> {
 }
 
 pub fn page() -> AnyView {
-    let (session, outbox) = (session().get_untracked(), expect_context::<Outbox>());
+    let session = session().get_untracked();
+    let outbox = expect_context::<Outbox>();
     let named = use_query_map().read_untracked().get("link");
     let link = match &named {
         Some(id) => session.links.iter().find(|link| link.id == *id).cloned(),
@@ -45,11 +46,14 @@ pub fn page() -> AnyView {
     if let Some(member) = session.member.filter(|_| !is_collector && collector.read_untracked().is_empty()) {
         collector.set(member.name);
     }
-    let (task, collection, rig) = (remembered("task"), RwSignal::<String>::default(), RwSignal::<String>::default());
+    let task = remembered("task");
+    let collection = RwSignal::<String>::default();
+    let rig = RwSignal::<String>::default();
     let link_id = StoredValue::new(link.as_ref().map(|link| link.id.clone()));
     let send = move |event: leptos::ev::SubmitEvent| {
         event.prevent_default();
-        let (collection, rig) = (words::given(collection.get()), words::given(rig.get()));
+        let collection = words::given(collection.get());
+        let rig = words::given(rig.get());
         outbox.send(NewSubmission {
             collector: collector.get(),
             task: task.get(),
@@ -111,8 +115,8 @@ fn introduction(link: Option<&HeldLink>) -> (String, &'static str) {
 }
 
 fn destination(collection: RwSignal<String>, rig: RwSignal<String>) -> AnyView {
-    let (collections, rigs) =
-        (choices::collection_options(choices::collections()), choices::rig_options(choices::rigs()));
+    let collections = choices::collection_options(choices::collections());
+    let rigs = choices::rig_options(choices::rigs());
     view! {
         <div class="pair">
             <Select label="Collection" options=collections value=collection choose=move |id| collection.set(id) />

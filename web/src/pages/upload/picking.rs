@@ -60,15 +60,18 @@ fn entry(recording: Recording, outbox: Outbox) -> AnyView {
     let names = recording.files.iter().map(|picked| picked.path.as_str());
     let files =
         if names.len() <= NAMED { names.collect::<Vec<_>>().join(", ") } else { words::count(names.len(), "file") };
-    let (title, detail, indices) =
-        (recording.title(), format!("{} · {files}", words::size(recording.size())), recording.indices);
+    let title = recording.title();
+    let detail = format!("{} · {files}", words::size(recording.size()));
+    let indices = recording.indices;
     let label = format!("Leave out {title}");
     view! { <Entry icon="camera" title detail><IconButton icon="close" label on:click=move |_| outbox.leave_out(&indices) /></Entry> }.into_any()
 }
 
 /// While it is on the page, the whole window takes dropped files, and leads to the upload page.
 pub fn drop_target() -> AnyView {
-    let (outbox, navigate, here) = (expect_context::<Outbox>(), use_navigate(), use_location().pathname);
+    let outbox = expect_context::<Outbox>();
+    let navigate = use_navigate();
+    let here = use_location().pathname;
     let hovering = RwSignal::new(false);
     let has_files =
         |event: &DragEvent| event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0));
@@ -78,7 +81,8 @@ pub fn drop_target() -> AnyView {
             hovering.set(true);
         }
     };
-    let (entered, over) = (window_event_listener(ev::dragenter, welcome), window_event_listener(ev::dragover, welcome));
+    let entered = window_event_listener(ev::dragenter, welcome);
+    let over = window_event_listener(ev::dragover, welcome);
     let left = window_event_listener(ev::dragleave, move |event| {
         hovering.set(hovering.get() && event.related_target().is_some())
     });
@@ -87,7 +91,8 @@ pub fn drop_target() -> AnyView {
         event.prevent_default();
         hovering.set(false);
         // The browser empties the list as soon as this handler returns.
-        let (mut entries, mut files) = (Vec::new(), Vec::new());
+        let mut entries = Vec::new();
+        let mut files = Vec::new();
         for item in (0..items.length()).filter_map(|index| items.get(index)) {
             match item.webkit_get_as_entry().ok().flatten().filter(FileSystemEntry::is_directory) {
                 Some(folder) => entries.push(folder),

@@ -10,7 +10,8 @@ use crate::ui::{Button, attempt};
 
 /// Opens the sample's episode as soon as there is one, which shows its progress.
 pub fn try_the_sample(look: &'static str) -> AnyView {
-    let (navigate, busy) = (use_navigate(), RwSignal::new(false));
+    let navigate = use_navigate();
+    let busy = RwSignal::new(false);
     let start = move |_| {
         let navigate = navigate.clone();
         let open = async move {

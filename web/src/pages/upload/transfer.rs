@@ -73,7 +73,8 @@ impl Transfer {
     }
 
     pub async fn send(&self) -> api::Result<()> {
-        let (Some(recording), about) = (self.job.0.as_ref(), &self.job.1) else { return Ok(()) };
+        let (recording, about) = &*self.job;
+        let Some(recording) = recording.as_ref() else { return Ok(()) };
         self.phase.set(Phase::Sending);
         let mut files = Vec::new();
         for picked in &recording.files {
@@ -94,7 +95,9 @@ impl Transfer {
     }
 
     async fn send_file(&self, file: &File, Upload { id, mut offset }: Upload) -> api::Result<()> {
-        let (path, counted, sent) = (TUS_APPEND.path(&[&id]), Rc::new(Cell::new(offset)), self.sent.clone());
+        let path = TUS_APPEND.path(&[&id]);
+        let counted = Rc::new(Cell::new(offset));
+        let sent = self.sent.clone();
         let count = move |reached: u64| sent.update(|sent| *sent = *sent + reached - counted.replace(reached));
         while offset < file.size() as u64 {
             let chunk = part(file, offset..offset + CHUNK_BYTES)?;
@@ -187,8 +190,10 @@ async fn perform(
         request.0.set_request_header(tus::OFFSET, &offset.to_string())?;
         request.0.set_request_header("content-type", tus::CONTENT_TYPE)?;
     }
-    let (heard_ms, (end, mut ended)) = (Rc::new(Cell::new(Date::now())), oneshot::channel());
-    let (heard, outgoing) = (heard_ms.clone(), request.0.upload()?);
+    let heard_ms = Rc::new(Cell::new(Date::now()));
+    let (end, mut ended) = oneshot::channel();
+    let heard = heard_ms.clone();
+    let outgoing = request.0.upload()?;
     let _progress = EventListener::new(&outgoing, "progress", move |event| {
         heard.set(Date::now());
         on_progress(event.unchecked_ref::<ProgressEvent>().loaded() as u64);

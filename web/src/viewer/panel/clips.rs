@@ -39,12 +39,12 @@ pub fn split_here(desk: Desk) {
 #[component]
 pub fn Clips(desk: Desk) -> impl IntoView {
     let Desk { live, controls, footage } = desk;
-    let (task, trim, all) = (
-        live.part(|episode| episode.task.clone()),
-        live.part(|episode| episode.trim.clone()),
-        live.part(|episode| episode.clips.clone()),
-    );
-    let (locked, frame, no_range) = (!live.may(Right::Edit), controls.frame, move || controls.range.read().is_none());
+    let task = live.part(|episode| episode.task.clone());
+    let trim = live.part(|episode| episode.trim.clone());
+    let all = live.part(|episode| episode.clips.clone());
+    let locked = !live.may(Right::Edit);
+    let frame = controls.frame;
+    let no_range = move || controls.range.read().is_none();
     let rename =
         move |event| live.change(EpisodeChange { task: Some(event_target_value(&event)), ..EpisodeChange::default() });
     let kept = move || {

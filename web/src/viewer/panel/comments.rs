@@ -26,7 +26,8 @@ pub fn start_comment(desk: Desk) {
 
 #[component]
 pub fn Comments(desk: Desk) -> impl IntoView {
-    let (comments, may_comment) = (desk.live.comments, desk.live.may(Right::Comment));
+    let comments = desk.live.comments;
+    let may_comment = desk.live.may(Right::Comment);
     let hint = if may_comment {
         "Stop on a frame or select a range, and say what you see."
     } else {
@@ -52,9 +53,11 @@ fn Entry(desk: Desk, comment: Comment) -> impl IntoView {
     let Comment { id, frames, text, author, guest, created_ms, may_delete } = comment;
     let here = frames.clone();
     let delete = move |_| {
-        let (episode, id) = (desk.live.id(), id.clone());
+        let episode = desk.live.id();
+        let id = id.clone();
         let remove = work(move || {
-            let (episode, id) = (episode.clone(), id.clone());
+            let episode = episode.clone();
+            let id = id.clone();
             async move { api::call(DELETE_COMMENT, &[&episode, &id], &()).await }
         });
         confirm("Delete this comment?".into(), "It goes for everyone, and cannot be brought back.", "Delete", remove);
@@ -75,8 +78,11 @@ fn Entry(desk: Desk, comment: Comment) -> impl IntoView {
 
 #[component]
 fn Composer(desk: Desk) -> impl IntoView {
-    let (controls, form) = (desk.controls, NodeRef::<html::Form>::new());
-    let (text, author, sending) = (controls.draft, controls.guest_name, RwSignal::new(false));
+    let controls = desk.controls;
+    let form = NodeRef::<html::Form>::new();
+    let text = controls.draft;
+    let author = controls.guest_name;
+    let sending = RwSignal::new(false);
     let frames = move || {
         controls
             .range
@@ -86,8 +92,8 @@ fn Composer(desk: Desk) -> impl IntoView {
     };
     let send = move |event: SubmitEvent| {
         event.prevent_default();
-        let (id, comment) =
-            (desk.live.id(), NewComment { frames: frames(), text: text.get().trim().into(), author: author.get() });
+        let id = desk.live.id();
+        let comment = NewComment { frames: frames(), text: text.get().trim().into(), author: author.get() };
         if !comment.text.is_empty() && !std::mem::replace(&mut *sending.write(), true) {
             attempt(async move {
                 let sent = api::call(ADD_COMMENT, &[&id], &comment).await;

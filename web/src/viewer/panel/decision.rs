@@ -16,7 +16,8 @@ fn change(decision: Decision, reason: String) -> EpisodeChange {
 
 #[component]
 pub fn DecisionBar(desk: Desk) -> impl IntoView {
-    let (live, deciding) = (desk.live, desk.controls.deciding);
+    let live = desk.live;
+    let deciding = desk.controls.deciding;
     let made = live.part(|episode| (episode.decision, episode.reviewer.clone(), episode.reason.clone()));
     let verdict = move || {
         let (decision, reviewer, reason) = made.get();
@@ -57,7 +58,9 @@ pub fn DecisionBar(desk: Desk) -> impl IntoView {
 
 #[component]
 pub fn DecisionDialog(desk: Desk) -> impl IntoView {
-    let (deciding, open, reason) = (desk.controls.deciding, RwSignal::new(false), RwSignal::new(String::new()));
+    let deciding = desk.controls.deciding;
+    let open = RwSignal::new(false);
+    let reason = RwSignal::new(String::new());
     let rejecting = move || deciding.get() == Some(Decision::Rejected);
     deciding.set(None);
     Effect::new(move || {

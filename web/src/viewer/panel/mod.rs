@@ -23,7 +23,8 @@ pub enum Tab {
 
 #[component]
 pub fn Panel(desk: Desk) -> impl IntoView {
-    let (chosen, clips) = (desk.controls.tab, desk.live.part(|episode| episode.clips.len()));
+    let chosen = desk.controls.tab;
+    let clips = desk.live.part(|episode| episode.clips.len());
     let tab = move |tab: Tab, name: &'static str, count: Signal<usize>| {
         view! {
             <button type="button" aria-pressed=move || (chosen.get() == tab).to_string() on:click=move |_| chosen.set(tab)>

@@ -26,7 +26,9 @@ pub fn ReportSheet(desk: Desk) -> impl IntoView {
 
 #[component]
 fn Written(desk: Desk, report: Report) -> impl IntoView {
-    let (manifest, count, [left, right]) = (desk.footage.manifest(), desk.footage.frame_count(), &report.hands);
+    let manifest = desk.footage.manifest();
+    let count = desk.footage.frame_count();
+    let [left, right] = &report.hands;
     let usable = words::percent((report.quality * count as f32).round() as usize, count);
     let (tone, icon, title, text) = match &report.verdict {
         Verdict::Keep => (

@@ -30,7 +30,8 @@ struct Engine {
 
 pub fn run(studio: Studio, canvas: HtmlCanvasElement, video: HtmlVideoElement) {
     let Some(player) = Player::start(studio.desk, video) else { return studio.graphics.set(Graphics::NoVideo) };
-    let (stale, (bell, mut rings)) = (Rc::new(Cell::new(true)), Bell::new());
+    let stale = Rc::new(Cell::new(true));
+    let (bell, mut rings) = Bell::new();
     wake_on_changes(studio, bell, stale.clone());
     let engine =
         Rc::new(RefCell::new(Engine { studio, canvas: canvas.clone(), player, screen: None, arrived: None, stale }));
@@ -61,7 +62,8 @@ pub fn run(studio: Studio, canvas: HtmlCanvasElement, video: HtmlVideoElement) {
 }
 
 fn wake_on_changes(studio: Studio, bell: Bell, stale: Rc<Cell<bool>>) {
-    let (Desk { controls, footage, .. }, redraw) = (studio.desk, bell.clone());
+    let Desk { controls, footage, .. } = studio.desk;
+    let redraw = bell.clone();
     Effect::new(move || {
         _ = (controls.frame.get(), controls.playing.get());
         bell.ring();
@@ -128,7 +130,8 @@ impl Engine {
 
     /// A picture and its overlay appear together or not at all.
     fn show_arrived(&mut self) {
-        let (Desk { controls, footage, .. }, Some(number)) = (self.studio.desk, self.arrived.take()) else { return };
+        let Some(number) = self.arrived.take() else { return };
+        let Desk { controls, footage, .. } = self.studio.desk;
         if !footage.tracks.read().has_piece(number / PIECE_FRAMES) {
             self.arrived = Some(number).filter(|&number| number == controls.frame.get());
         } else if footage.shown.get() != Some(number) {

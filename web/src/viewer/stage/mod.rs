@@ -49,11 +49,14 @@ enum Graphics {
 impl Studio {
     fn new(desk: Desk, size_px: Signal<[f64; 2]>) -> Self {
         let Desk { footage, controls, .. } = desk;
-        let (enlarged, viewpoint) = (controls.part(|view| view.enlarged), controls.part(|view| view.viewpoint));
+        let enlarged = controls.part(|view| view.enlarged);
+        let viewpoint = controls.part(|view| view.viewpoint);
         let segment =
             Memo::new(move |last: Option<&Option<u16>>| footage.of_shown(|frame| Some(frame.head?.segment)).or(*last?));
         let subject = Memo::new(move |last: Option<&Subject>| {
-            let (manifest, overview, tracks) = (footage.manifest(), footage.overview.read(), footage.tracks.read());
+            let manifest = footage.manifest();
+            let overview = footage.overview.read();
+            let tracks = footage.tracks.read();
             let now = footage
                 .shown
                 .get()
@@ -78,9 +81,11 @@ impl Studio {
 
 #[component]
 pub fn Stage(desk: Desk) -> impl IntoView {
-    let (stage, canvas, video) =
-        (NodeRef::<html::Div>::new(), NodeRef::<html::Canvas>::new(), NodeRef::<html::Video>::new());
-    let (studio, manifest) = (Studio::new(desk, size_px(stage)), desk.footage.manifest());
+    let stage = NodeRef::<html::Div>::new();
+    let canvas = NodeRef::<html::Canvas>::new();
+    let video = NodeRef::<html::Video>::new();
+    let studio = Studio::new(desk, size_px(stage));
+    let manifest = desk.footage.manifest();
     Effect::new(move |_| {
         canvas.get().zip(video.get()).map(|(canvas, video)| untrack(|| engine::run(studio, canvas, video)))
     });

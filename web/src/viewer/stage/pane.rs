@@ -23,7 +23,8 @@ impl Studio {
 
     /// As the style of that name takes it.
     fn inset(self, pane: Pane) -> String {
-        let (Rect { corner_px: [left, top], size_px }, [width, height]) = (self.rect(pane), self.size_px.get());
+        let Rect { corner_px: [left, top], size_px } = self.rect(pane);
+        let [width, height] = self.size_px.get();
         format!("{top}px {}px {}px {left}px", width - left - size_px[0], height - top - size_px[1])
     }
 }
@@ -35,13 +36,14 @@ pub fn backdrop(studio: Studio, pane: Pane) -> impl IntoView {
 
 #[component]
 pub fn PaneFrame(studio: Studio, pane: Pane) -> impl IntoView {
-    let (controls, element) = (studio.desk.controls, NodeRef::<html::Div>::new());
+    let controls = studio.desk.controls;
+    let element = NodeRef::<html::Div>::new();
     let name = match pane {
         Pane::Camera(camera) => studio.desk.footage.manifest().rig.cameras[camera].name.clone(),
         Pane::Scene => "3D".into(),
     };
-    let (enlarged, moved) =
-        (controls.part(move |view| view.enlarged == Some(pane)), controls.part(move |view| is_moved(&view, pane)));
+    let enlarged = controls.part(move |view| view.enlarged == Some(pane));
+    let moved = controls.part(move |view| is_moved(&view, pane));
     let label = format!("Enlarge {name}");
     on_gestures(element, move |gesture| act(studio, pane, gesture));
     let on_key = move |event: KeyboardEvent| {
@@ -135,8 +137,10 @@ fn key_gesture(event: &KeyboardEvent, pane: Rect) -> Option<Gesture> {
 }
 
 fn act(studio: Studio, pane: Pane, gesture: Gesture) {
-    let (controls, manifest) = (studio.desk.controls, studio.desk.footage.manifest());
-    let (mut view, pane_px) = (controls.view.get(), studio.rect(pane).size_px);
+    let controls = studio.desk.controls;
+    let manifest = studio.desk.footage.manifest();
+    let mut view = controls.view.get();
+    let pane_px = studio.rect(pane).size_px;
     let scene = SceneView { subject: studio.subject.get(), orbit: view.orbit, pane_px };
     let camera_view = |camera: usize| CameraView::new(&manifest, camera, &view, pane_px);
     match (pane, gesture) {
@@ -160,8 +164,11 @@ fn act(studio: Studio, pane: Pane, gesture: Gesture) {
 
 /// Only what is drawn can be picked. A third point starts a new measurement.
 fn mark(studio: Studio, scene: &SceneView, at_px: [f64; 2]) {
-    let (controls, footage) = (studio.desk.controls, studio.desk.footage);
-    let (view, room, depth) = (controls.view.get(), studio.room.get(), studio.stills.depth.get());
+    let controls = studio.desk.controls;
+    let footage = studio.desk.footage;
+    let view = controls.view.get();
+    let room = studio.room.get();
+    let depth = studio.stills.depth.get();
     let mut posed = footage.of_shown(|frame| Some(Posed::of(frame, &footage.meshes()))).unwrap_or_default();
     posed.head.take_if(|_| view.viewpoint == Viewpoint::Eyes);
     let clouds = [

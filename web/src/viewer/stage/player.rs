@@ -13,7 +13,7 @@ use crate::viewer::footage::RETRY_MS;
 /// A seek may finish before the next begins, so that scrubbing shows pictures; unless it takes longer than this.
 const SEEK_PATIENCE_MS: f64 = 250.0;
 /// A browser may take a few pictures to show the frame that it was sent to; after these it never will.
-const MOST_MISSES: u32 = 30;
+const MAX_MISSES: u32 = 30;
 /// A seek that ends further away than this ran into the end of what had come before the connection dropped.
 const NEAR_FRAMES: usize = 2;
 
@@ -43,7 +43,8 @@ impl Player {
             true => preview::feed(desk, &video).ok()?,
             false => video.set_src(&desk.footage.source().url(files::REVIEW_VIDEO)),
         }
-        let (rate_hz, playhead) = (desk.footage.manifest().review.frame_rate_hz.into(), desk.controls.frame.get());
+        let rate_hz = desk.footage.manifest().review.frame_rate_hz.into();
+        let playhead = desk.controls.frame.get();
         Some(Self {
             video,
             desk,
@@ -60,7 +61,8 @@ impl Player {
     pub fn notice_playhead(&mut self) {
         let frame = self.desk.controls.frame.get();
         if frame != self.playhead {
-            (self.playhead, self.seeking) = (frame, true);
+            self.playhead = frame;
+            self.seeking = true;
         }
         // The video ran on for a moment after the pause, and those frames must not be skipped.
         let playing = self.desk.controls.playing.get();
@@ -74,13 +76,15 @@ impl Player {
     }
 
     pub fn seek_again(&mut self) {
-        (self.seeking, self.asked) = (true, None);
+        self.seeking = true;
+        self.asked = None;
     }
 
     fn reload(&mut self) {
         self.video.load();
         self.seek_again();
-        (self.asked_at_ms, self.misses) = (js_sys::Date::now(), 0);
+        self.asked_at_ms = js_sys::Date::now();
+        self.misses = 0;
     }
 
     /// Whether the video has a picture that may be worth showing.
@@ -107,11 +111,12 @@ impl Player {
         }
         if self.seeking {
             self.misses += u32::from(self.asked == Some(self.playhead));
-            let gave_up = self.misses > MOST_MISSES;
+            let gave_up = self.misses > MAX_MISSES;
             if gave_up && number.abs_diff(self.playhead) > NEAR_FRAMES && !self.desk.footage.is_provisional() {
                 self.reload();
             } else if self.asked == Some(self.playhead) && (number == self.playhead || gave_up) {
-                (self.seeking, self.asked) = (false, None);
+                self.seeking = false;
+                self.asked = None;
                 self.move_playhead(number);
             }
             return true;
@@ -142,7 +147,8 @@ impl Player {
 
     /// `holding` stops the video while the tracks catch up.
     pub fn steer(&mut self, holding: bool) {
-        let (controls, waited_ms) = (self.desk.controls, js_sys::Date::now() - self.asked_at_ms);
+        let controls = self.desk.controls;
+        let waited_ms = js_sys::Date::now() - self.asked_at_ms;
         if self.video.error().is_some() && !self.desk.footage.is_provisional() && waited_ms > RETRY_MS.into() {
             self.reload();
         }
@@ -157,7 +163,9 @@ impl Player {
         if self.seeking && self.asked != Some(self.playhead) && may_seek {
             // The middle of the frame, which no rounding can move into a neighbour.
             self.video.set_current_time((self.playhead as f64 + 0.5) / self.rate_hz);
-            (self.asked, self.asked_at_ms, self.misses) = (Some(self.playhead), js_sys::Date::now(), 0);
+            self.asked = Some(self.playhead);
+            self.asked_at_ms = js_sys::Date::now();
+            self.misses = 0;
         }
     }
 

@@ -15,11 +15,12 @@ use crate::viewer::watch::work_on;
 /// H.264, Constrained Baseline.
 pub const MEDIA_TYPE: &str = r#"video/mp4; codecs="avc1.42C02A""#;
 /// The browser's own limit is 150 MB or so, and reaching it is an error.
-const MOST_PIECES: usize = 12;
+const MAX_PIECES: usize = 12;
 
 pub fn feed(desk: Desk, video: &HtmlVideoElement) -> Result<(), JsValue> {
     let media = MediaSource::new()?;
-    let (url, opened) = (Url::create_object_url_with_source(&media)?, once(&media, "sourceopen"));
+    let url = Url::create_object_url_with_source(&media)?;
+    let opened = once(&media, "sourceopen");
     video.set_src(&url);
     spawn_local_scoped_with_cancellation(async move {
         opened.await;
@@ -40,7 +41,8 @@ async fn open(desk: Desk, media: &MediaSource) -> Result<SourceBuffer, JsValue> 
 }
 
 fn follow_playhead(desk: Desk, buffer: SourceBuffer) {
-    let (held, playhead) = (RwSignal::new(Vec::new()), desk.controls.frame);
+    let held = RwSignal::new(Vec::new());
+    let playhead = desk.controls.frame;
     let piece_s = PIECE_FRAMES as f64 / f64::from(desk.footage.manifest().review.frame_rate_hz);
     let wanted = move || desk.footage.pieces_around(playhead.get()).find(|piece| !held.read().contains(piece));
     work_on(wanted, async move |piece: usize| {
@@ -49,7 +51,7 @@ fn follow_playhead(desk: Desk, buffer: SourceBuffer) {
             let mut held = held.write();
             held.push(piece);
             held.sort_by_key(|piece| piece.abs_diff(playhead.get_untracked() / PIECE_FRAMES));
-            if held.len() > MOST_PIECES { held.pop() } else { None }
+            if held.len() > MAX_PIECES { held.pop() } else { None }
         };
         // Removal runs on to the next key frame, so it stops well short of the one that starts the next piece.
         if farthest.is_some_and(|piece| {

@@ -55,7 +55,9 @@ pub enum Status {
 impl Stills {
     pub fn fetch_when_paused(desk: Desk) -> Self {
         let Desk { controls, footage, .. } = desk;
-        let (sharp, depth, manifest) = (RwSignal::new_local(None), RwSignal::new(None), footage.manifest());
+        let sharp = RwSignal::new_local(None);
+        let depth = RwSignal::new(None);
+        let manifest = footage.manifest();
         let paused_at = move || footage.shown.get().filter(|_| !controls.playing.get() && !footage.is_provisional());
         let is_reduced =
             move |camera: usize| manifest.review.tiles[camera].size_px[0] < manifest.rig.cameras[camera].size_px[0];
@@ -84,7 +86,8 @@ fn fetch<Key: Copy + PartialEq + Send + Sync + 'static>(
     wanted: impl Fn() -> Option<Key> + Send + Sync + 'static,
     load: impl AsyncFn(Key) -> Result<(), String> + 'static,
 ) -> Memo<Status> {
-    let (wanted, last) = (Memo::new(move |_| wanted()), RwSignal::new(None::<(Key, Status)>));
+    let wanted = Memo::new(move |_| wanted());
+    let last = RwSignal::new(None::<(Key, Status)>);
     let status = Memo::new(move |_| match (wanted.get(), last.get()) {
         (None, _) => Status::Unwanted,
         (Some(key), Some((done, status))) if key == done => status,
@@ -106,7 +109,8 @@ fn fetch<Key: Copy + PartialEq + Send + Sync + 'static>(
 }
 
 async fn load_sharp(desk: Desk, frame: usize, camera: usize) -> Result<Sharp, String> {
-    let (source, failed) = (desk.footage.source(), |_| "Full resolution is not available for this frame".to_string());
+    let source = desk.footage.source();
+    let failed = |_| "Full resolution is not available for this frame".to_string();
     let image = HtmlImageElement::new().map_err(failed)?;
     image.set_src(&FRAME_PICTURE.path(&[&source.episode, &source.revision, &frame.to_string(), &camera.to_string()]));
     JsFuture::from(image.decode()).await.map_err(failed)?;
@@ -114,11 +118,13 @@ async fn load_sharp(desk: Desk, frame: usize, camera: usize) -> Result<Sharp, St
 }
 
 async fn load_depth(desk: Desk, frame: usize) -> Result<FrameDepth, String> {
-    let (source, manifest) = (desk.footage.source(), desk.footage.manifest());
+    let source = desk.footage.source();
+    let manifest = desk.footage.manifest();
     let head = desk.footage.tracks.read_untracked().frame(frame).and_then(|frame| frame.head);
     let path = FRAME_DEPTH.path(&[&source.episode, &source.revision, &frame.to_string()]);
     let file = api::bytes(&format!("{path}?width={DEPTH_WIDTH_PX}")).await;
-    let (depth, camera) = (Depth::from_png(&file.map_err(|error| error.finding.message)?)?, manifest.rig.middle());
+    let depth = Depth::from_png(&file.map_err(|error| error.finding.message)?)?;
+    let camera = manifest.rig.middle();
     let cloud = head.map(|head| depth.cloud(&manifest.rig.cameras[camera], &head.world_from_head)).unwrap_or_default();
     Ok(FrameDepth { frame, camera, size_px: depth.size_px, picture: depth.picture(), cloud })
 }

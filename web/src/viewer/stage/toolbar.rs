@@ -13,9 +13,11 @@ use crate::viewer::css_colour;
 
 #[component]
 pub fn Toolbar(studio: Studio) -> impl IntoView {
-    let (controls, footage) = (studio.desk.controls, studio.desk.footage);
+    let controls = studio.desk.controls;
+    let footage = studio.desk.footage;
     let pressed = |on: Memo<bool>| move || on.get().to_string();
-    let (depth, others) = (has(controls, Layer::Depth), has(controls, Layer::Others));
+    let depth = has(controls, Layer::Depth);
+    let others = has(controls, Layer::Others);
     let others_here =
         Memo::new(move |_| others.get() && footage.of_shown(|frame| frame.others.first().map(drop)).is_some());
     view! {

@@ -9,7 +9,8 @@ use super::percent;
 use crate::viewer::Desk;
 
 fn stretch(window: Window, class: &'static str, frames: &Range<usize>, text: &str) -> Option<impl IntoView + use<>> {
-    let ([left, width], text) = (window.extent(frames)?, text.to_owned());
+    let [left, width] = window.extent(frames)?;
+    let text = text.to_owned();
     Some(
         view! { <div class=class style:left=percent(left) style:width=percent(width) title=text.clone()><span>{text.clone()}</span></div> },
     )
@@ -27,7 +28,8 @@ pub fn Clips(desk: Desk, window: RwSignal<Window>) -> impl IntoView {
 #[component]
 pub fn Marks(desk: Desk, window: RwSignal<Window>) -> impl IntoView {
     let Desk { live, controls, footage } = desk;
-    let (trim, count) = (live.part(|episode| episode.trim.clone()), footage.frame_count());
+    let trim = live.part(|episode| episode.trim.clone());
+    let count = footage.frame_count();
     let doubts = move || {
         let doubts =
             footage.report.with(|report| report.as_ref().map(|report| report.doubts.clone())).unwrap_or_default();

@@ -19,8 +19,10 @@ const TICK_PX: f64 = 56.0;
 #[component]
 pub fn Timeline(desk: Desk) -> impl IntoView {
     let Desk { controls, footage, .. } = desk;
-    let (track, window) = (NodeRef::<html::Div>::new(), RwSignal::new(Window::whole(footage.frame_count())));
-    let (size_px, rate_hz) = (size_px(track), footage.frame_rate_hz());
+    let track = NodeRef::<html::Div>::new();
+    let window = RwSignal::new(Window::whole(footage.frame_count()));
+    let size_px = size_px(track);
+    let rate_hz = footage.frame_rate_hz();
     Effect::new(move || {
         let frame = controls.frame.get();
         window.maybe_update(|window| std::mem::replace(window, window.showing(frame)) != *window);

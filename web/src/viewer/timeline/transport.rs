@@ -10,7 +10,8 @@ use crate::viewer::controls::{Controls, SPEEDS};
 
 #[component]
 pub fn Transport(desk: Desk, window: RwSignal<Window>) -> impl IntoView {
-    let (footage, Controls { frame, playing, speed, looping, range, .. }) = (desk.footage, desk.controls);
+    let footage = desk.footage;
+    let Controls { frame, playing, speed, looping, range, .. } = desk.controls;
     let rate_hz = footage.frame_rate_hz();
     let is_playing = Memo::new(move |_| playing.get());
     let zoom = move |doublings| {

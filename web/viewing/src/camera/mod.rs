@@ -55,8 +55,8 @@ impl<'a> CameraView<'a> {
         self.gaze.closer = gaze.closer.clamp(if self.undistorted { -1.0 } else { 0.0 }, CLOSEST);
         self.gaze.towards = [0, 1].map(|axis| {
             let unseen = 0.5 - 0.5 * self.pane_px[axis] / (self.upright_px[axis] * self.scale());
-            let most = if self.undistorted { self.half_field_rad(axis).min(FRAC_PI_2) } else { unseen.max(0.0) };
-            gaze.towards[axis].clamp(-most, most)
+            let max = if self.undistorted { self.half_field_rad(axis).min(FRAC_PI_2) } else { unseen.max(0.0) };
+            gaze.towards[axis].clamp(-max, max)
         });
         self
     }
@@ -143,7 +143,8 @@ impl<'a> CameraView<'a> {
         let corner =
             |clip: Vector2<f64>, share: Vector2<f64>| [clip.x, clip.y, share.x, share.y].map(|value| value as f32);
         if self.undistorted {
-            let (camera_from_eye, focal_px) = (self.camera_from_eye(), self.focal_px());
+            let camera_from_eye = self.camera_from_eye();
+            let focal_px = self.focal_px();
             grid(CELLS, |across| {
                 let off_middle = across.add_scalar(-0.5);
                 let pixel = self

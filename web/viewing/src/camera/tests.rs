@@ -38,7 +38,8 @@ fn a_point_is_drawn_on_the_pixel_that_shows_it() {
     for (turns, view) in (0..4).flat_map(|turns| views().map(|view| (turns, view))) {
         let (manifest, head) = mounted(turns);
         let seen = CameraView::new(&manifest, 0, &view, PANE_PX);
-        let (sheet, mut checked) = (seen.sheet(), 0);
+        let sheet = seen.sheet();
+        let mut checked = 0;
         for triangle in sheet.triangles.chunks(3) {
             let middle = |part: usize| {
                 triangle.iter().map(|&at| f64::from(sheet.corners[usize::from(at)][part])).sum::<f64>() / 3.0
@@ -58,11 +59,11 @@ fn a_point_is_drawn_on_the_pixel_that_shows_it() {
 
 #[test]
 fn the_picture_follows_the_pointer_and_cannot_be_dragged_away() {
-    let ((manifest, head), point) = (mounted(1), Point::new(0.05, 0.5, 1.2));
+    let (manifest, head) = mounted(1);
+    let point = Point::new(0.05, 0.5, 1.2);
     let view_with = |gaze: Gaze| CameraView::new(&manifest, 0, &View { gaze, ..View::default() }, PANE_PX);
-    let (start, at) = (view_with(Gaze { closer: 2.0, ..Gaze::default() }), |gaze| {
-        view_with(gaze).optics(&head).pane_px(&point).unwrap()
-    });
+    let start = view_with(Gaze { closer: 2.0, ..Gaze::default() });
+    let at = |gaze| view_with(gaze).optics(&head).pane_px(&point).unwrap();
     let before = at(start.gaze);
     assert!((at(start.zoomed(1.0, before.into())) - before).norm() < 0.01);
     assert!((at(start.dragged([30.0, -20.0])) - before - Vector2::new(30.0, -20.0)).norm() < 0.01);

@@ -56,7 +56,8 @@ fn a_truncated_file_is_named() {
 #[test]
 fn a_truncated_zip_is_named_and_leaves_no_episode() {
     let take = Take::whole();
-    let (zip, out) = (take.mac_zip(), take.beside("out"));
+    let zip = take.mac_zip();
+    let out = take.beside("out");
     cut_short(&zip, 0.8);
     assert_refused(&zip, "file-truncated", &["take.zip"]);
     std::fs::create_dir(&out).unwrap();

@@ -7,7 +7,8 @@ use crate::take::{CAMERAS, check_with};
 #[test]
 fn check_describes_the_sample() {
     let checked = check(&crate::sample());
-    let (calibration, recording) = (checked.calibration.unwrap(), checked.recording.unwrap());
+    let calibration = checked.calibration.unwrap();
+    let recording = checked.recording.unwrap();
     assert_eq!((checked.name.as_str(), checked.findings), ("sample", vec![]));
     assert_eq!((calibration.file.as_str(), calibration.rig.cameras[1].size_px), ("calibration.yaml", [800, 650]));
     assert_eq!(
@@ -33,7 +34,8 @@ fn a_calibration_is_checked_alone_even_of_one_camera() {
 #[test]
 fn a_zip_from_a_mac_gives_the_same_poses_and_leaves_nothing_behind() {
     let take = Take::short();
-    let (zip, temporary) = (take.mac_zip(), take.beside("temporary"));
+    let zip = take.mac_zip();
+    let temporary = take.beside("temporary");
     std::fs::create_dir(&temporary).unwrap();
     assert_eq!(check_with(megovista().env("TMPDIR", &temporary).arg("check").arg(&zip)).findings, []);
     assert_eq!(temporary.read_dir().unwrap().count(), 0);
@@ -74,7 +76,8 @@ fn ros2_bag() {
 #[test]
 fn genrobot_mcap_with_double_sphere_lenses_and_an_imu_in_g() {
     let take = Take::short();
-    let (mcap, plain) = (take.mcap("genrobot", "h264"), open(&take.folder));
+    let mcap = take.mcap("genrobot", "h264");
+    let plain = open(&take.folder);
     assert_eq!(accepted(&mcap), ["imu-units-inferred"]);
     let read = open(&mcap);
     assert!((read.imu[9].accel_m_s2 - plain.imu[9].accel_m_s2).norm() < 1e-9);
@@ -88,7 +91,8 @@ fn genrobot_mcap_with_double_sphere_lenses_and_an_imu_in_g() {
 #[test]
 fn a_given_calibration_takes_the_place_of_the_recording_s_own() {
     let take = Take::short();
-    let (mcap, given) = (take.mcap("foxglove", "h264"), take.beside("rig.yml"));
+    let mcap = take.mcap("foxglove", "h264");
+    let given = take.beside("rig.yml");
     std::fs::rename(take.file("calibration.yaml"), &given).unwrap();
     assert_refused(&take.folder, "calibration-missing", &["take"]);
     take.write("calibration.yaml", "cam0: [");

@@ -45,7 +45,8 @@ fn reports(episode: &Path, code: &str) -> bool {
 
 /// The episode of [`Take::short`] as it is. It lies in the build folder, since a static is never dropped.
 static CLEAN: LazyLock<PathBuf> = LazyLock::new(|| {
-    let (take, out) = (Take::short(), crate::in_checkout("target/clean-episode"));
+    let take = Take::short();
+    let out = crate::in_checkout("target/clean-episode");
     std::fs::remove_dir_all(&out).ok();
     crate::succeed(crate::megovista().arg("process").arg(&take.folder).arg("--out").arg(&out));
     out

@@ -20,7 +20,8 @@ fn decode(recording: &Recording, range: std::ops::Range<usize>) -> Vec<Vec<f32>>
 #[track_caller]
 fn assert_sound(take: &Take, path: &Path, plain: &[Vec<f32>], in_colour: bool) {
     let recording = open(path);
-    let (frames, all) = (recording.stamps_ns.len(), decode(&recording, 0..usize::MAX));
+    let frames = recording.stamps_ns.len();
+    let all = decode(&recording, 0..usize::MAX);
     assert_eq!(all.len(), plain.len());
     for first in [1, frames / 3 + 3, frames / 2, frames - 2] {
         assert!(decode(&recording, first..first + 2) == all[3 * first..3 * first + 6], "from frame {first}");
@@ -140,7 +141,8 @@ fn every_byte_of_a_picture_is_the_same_however_it_is_reached() {
 
 #[test]
 fn an_episode_opens_as_its_recording() {
-    let (episode, plain) = (open(&CLEAN), open(&Take::short().folder));
+    let episode = open(&CLEAN);
+    let plain = open(&Take::short().folder);
     assert!((&episode.stamps_ns, &episode.imu) == (&plain.stamps_ns, &plain.imu));
     assert!(decode(&episode, 30..32) == decode(&plain, 30..32));
 }
@@ -165,7 +167,8 @@ fn a_video_that_does_not_say_in_what_order_it_is_shown_is_refused() {
 #[test]
 fn an_episode_and_its_recording_do_not_disturb_each_other() {
     let take = Take::short();
-    let (episode, video) = (take.process(&take.folder, "take/episode"), std::fs::read(take.file("cam0.mp4")).unwrap());
+    let episode = take.process(&take.folder, "take/episode");
+    let video = std::fs::read(take.file("cam0.mp4")).unwrap();
     assert_eq!(accepted(&take.folder), [""; 0]);
     take.write("cam0.mp4", "the next take");
     assert!(std::fs::read(episode.join("source/cam0.mp4")).unwrap() == video);

@@ -74,7 +74,8 @@ fn pictures_decide_between_names_that_do_not() {
 
 #[test]
 fn a_rotation_tag_is_followed_only_where_the_calibration_follows_it() {
-    let (take, plain) = (Take::short(), open(&crate::sample()).rig);
+    let take = Take::short();
+    let plain = open(&crate::sample()).rig;
     take.convert("cam0.mp4", "-display_rotation 90 -noautorotate -- -c copy");
     take.convert("cam1.mp4", "-display_rotation 180 -noautorotate -- -c copy");
     assert_eq!(accepted(&take.folder), [""; 0]);

@@ -62,7 +62,8 @@ fn a_calibration_s_time_shift_is_added_to_a_camera_s_stamp_to_give_the_imu_s() {
     let take = Take::whole();
     take.edit("calibration.yaml", |text| text.replace("timeshift_cam_imu: 0.0", "timeshift_cam_imu: 0.025"));
     take.shift_stamps("imu.csv", 25_000_000);
-    let (shifted, plain) = (open(&take.folder), open(&crate::sample()));
+    let shifted = open(&take.folder);
+    let plain = open(&crate::sample());
     shifted.keep_source(&take.beside("source"), &shifted.rig).unwrap();
     assert!(shifted.imu == plain.imu && open(&take.beside("source")).imu == plain.imu);
 }
@@ -77,8 +78,8 @@ fn an_imu_in_other_units_and_order_gives_the_same_result() {
             .map(|row| {
                 let (stamp, values) = row.split_once(',').unwrap();
                 let values: Vec<f64> = values.split(',').map(|cell| cell.parse().unwrap()).collect();
-                let (accel, gyro) =
-                    (values[3..].iter().map(|a| a / 9.80665), values[..3].iter().map(|w| w.to_degrees()));
+                let accel = values[3..].iter().map(|a| a / 9.80665);
+                let gyro = values[..3].iter().map(|w| w.to_degrees());
                 format!(
                     "{};{}\n",
                     &stamp[..16],
@@ -148,9 +149,11 @@ fn videos_without_stamps_start_together_wherever_their_containers_begin() {
 fn an_exported_imu_is_on_the_cameras_clock() {
     let take = Take::short();
     take.shift_stamps("imu.csv", 60_000_000);
-    let (episode, out) = (take.process(&take.folder, "episode"), take.beside("out.mcap"));
+    let episode = take.process(&take.folder, "episode");
+    let out = take.beside("out.mcap");
     crate::succeed(crate::megovista().arg("export").arg(episode).args(["--format", "mcap", "--out"]).arg(&out));
-    let (exported, plain) = (open(&out).imu[100], open(&crate::sample()).imu);
+    let exported = open(&out).imu[100];
+    let plain = open(&crate::sample()).imu;
     let original = plain.iter().find(|sample| sample.gyro_rad_s == exported.gyro_rad_s).unwrap();
     assert!((exported.stamp_ns - original.stamp_ns).abs() < 2_000_000);
 }

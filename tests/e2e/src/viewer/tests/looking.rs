@@ -8,7 +8,8 @@ use crate::browser::{PHONE, key};
 
 /// Whether the canvas has a few clearly blue pixels in a pane, and a few clearly orange ones.
 fn hands_drawn(browser: &Browser, pane: &str) -> [bool; 2] {
-    let ([x, y, ..], [left, top, width, height]) = (browser.bounds_px(".stage"), browser.bounds_px(pane));
+    let [x, y, ..] = browser.bounds_px(".stage");
+    let [left, top, width, height] = browser.bounds_px(pane);
     let counted = browser.run(&format!(
         "await new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)));
          const copy = new OffscreenCanvas({width}, {height}).getContext('2d'), counts = [0, 0];
@@ -117,7 +118,8 @@ fn two_clicks_in_the_3d_view_give_the_distance_between_two_joints() {
     );
     serde_json::from_value::<[[f64; 2]; 2]>(lowest).unwrap().into_iter().for_each(|at| browser.drag(&[at]));
     browser.wait_for_text(" cm from left ");
-    let (said, meshes) = (browser.text(".pane.scene .caption"), [scene.hand.clone().mirrored(), scene.hand.clone()]);
+    let said = browser.text(".pane.scene .caption");
+    let meshes = [scene.hand.clone().mirrored(), scene.hand.clone()];
     let [left, right] = Side::BOTH.map(|side| {
         let named =
             JOINT_NAMES.iter().position(|joint| said.contains(&format!("{} {}", side.name(), joint.replace('_', " "))));

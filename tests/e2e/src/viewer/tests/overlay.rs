@@ -37,7 +37,8 @@ struct Watch {
 
 impl Watch {
     fn start(browser: &Browser, camera: Camera) -> Self {
-        let (stage, pane) = (browser.bounds_px(".stage"), browser.bounds_px(".pane.enlarged"));
+        let stage = browser.bounds_px(".stage");
+        let pane = browser.bounds_px(".pane.enlarged");
         let size = Vector2::from(camera.size_px).cast::<f64>();
         let scale = (pane[2] / size.x).min(pane[3] / size.y);
         let corner = Vector2::from_fn(|axis, _| pane[axis] - stage[axis] + (pane[axis + 2] - size[axis] * scale) / 2.0);
@@ -72,13 +73,16 @@ impl Watch {
     /// Checks all that has been drawn since the last call, and gives how many frames that was.
     fn check(&self, browser: &Browser, scene: &Synthetic) -> usize {
         let drawings = Drawn::take(browser);
-        let (mut joints, mut worst_px, mut told_apart) = (0, 0.0, 0);
+        let mut joints = 0;
+        let mut worst_px = 0.0;
+        let mut told_apart = 0;
         for drawing in &drawings {
             let burnt = read_number(|cell| drawing.brightness[(cell[0] * NUMBER_BITS as f32) as usize]);
             let errors = drawing.errors_px(&self.projected(scene, burnt));
             assert_eq!(drawing.claimed, burnt);
             assert!(errors.iter().all(|&error| error <= 1.0), "frame {burnt}: {errors:?}");
-            (joints, worst_px) = (joints + errors.len(), errors.into_iter().fold(worst_px, f64::max));
+            joints = joints + errors.len();
+            worst_px = errors.into_iter().fold(worst_px, f64::max);
             told_apart +=
                 usize::from(drawing.errors_px(&self.projected(scene, burnt + 1)).iter().any(|&error| error > 1.0));
         }
@@ -130,7 +134,8 @@ impl Drawn {
 fn every_overlay_lies_within_a_pixel_on_the_frame_on_screen_after_seeks_and_in_play() {
     let scene = Synthetic { with_source: false, frame_rate_hz: 30, ..Synthetic::new(FRAMES) };
     let visit = Visit::new(&scene, Options::default(), "camera=0&hands=skeleton&layers=");
-    let (browser, mut random) = (&visit.browser, rand::rngs::StdRng::seed_from_u64(8));
+    let browser = &visit.browser;
+    let mut random = rand::rngs::StdRng::seed_from_u64(8);
     let watch = Watch::start(browser, scene.rig.cameras[0].clone());
     for _ in 0..50 {
         let frame = random.random_range(0..FRAMES);

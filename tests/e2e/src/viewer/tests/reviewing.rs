@@ -9,7 +9,8 @@ use crate::server::eventually;
 #[test]
 fn a_reviewer_trims_labels_decides_and_goes_on_to_the_next() {
     let visit = Visit::new(&small(240), small_window(), "frame=20");
-    let (browser, next) = (&visit.browser, import(&visit.server, &Synthetic { name: "second".into(), ..small(30) }));
+    let browser = &visit.browser;
+    let next = import(&visit.server, &Synthetic { name: "second".into(), ..small(30) });
     let go_to = |frame: usize| {
         browser.drag(&[timeline_px(browser, frame, 240)]);
         wait_for_frame(browser, &format!("== {frame}"));
@@ -53,7 +54,8 @@ fn a_reviewer_trims_labels_decides_and_goes_on_to_the_next() {
 #[test]
 fn a_guest_opens_a_shared_frame_and_comments_live_until_the_link_is_revoked() {
     let visit = Visit::new(&small(240), small_window(), "frame=77&camera=1&hands=skeleton");
-    let (owner, guest) = (&visit.browser, Browser::start(small_window()));
+    let owner = &visit.browser;
+    let guest = Browser::start(small_window());
     let link = visit.server.owner().link(Grant::Episode { episode: visit.id.clone(), comment: true });
     guest.open(&address(visit.server.address, &visit.id, "frame=77&camera=1&hands=skeleton", &link.url));
     wait_for_frame(&guest, "== 77");

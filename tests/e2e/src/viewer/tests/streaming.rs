@@ -29,7 +29,8 @@ impl Drop for Frozen {
 
 #[test]
 fn a_running_job_plays_as_provisional_and_its_result_takes_over_in_place() {
-    let (server, browser) = (Server::start(), Browser::start(small_window()));
+    let server = Server::start();
+    let browser = Browser::start(small_window());
     let owner = server.owner();
     let submission = owner.upload(&crate::sample(), &Default::default());
     let id = owner.submission_when(&submission, |submission| submission.episode.is_some()).episode.unwrap();
@@ -60,9 +61,11 @@ fn a_running_job_plays_as_provisional_and_its_result_takes_over_in_place() {
 #[test]
 fn tracks_load_around_the_playhead_and_a_dropped_connection_resumes() {
     const FRAMES: usize = 6000;
-    let (server, browser) = (Server::start(), Browser::start(small_window()));
+    let server = Server::start();
+    let browser = Browser::start(small_window());
     // So slow that the browser cannot fetch the whole video before the cut.
-    let (id, relay) = (import(&server, &small(FRAMES)), Relay::to(server.address, 12.0));
+    let id = import(&server, &small(FRAMES));
+    let relay = Relay::to(server.address, 12.0);
     browser.open(&address(relay.address(), &id, "frame=3000", &server.link));
     wait_for_frame(&browser, "== 3000");
     let loaded = "performance.getEntriesByType('resource').flatMap(file => /tracks.(\\d+)/.exec(file.name)?.[1] ?? []).map(Number).sort().join()";

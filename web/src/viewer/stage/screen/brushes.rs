@@ -105,7 +105,8 @@ impl Painter<'_> {
 
     /// Only the nearest layer of a translucent surface shows, so its depth goes first.
     pub fn surface(&self, surface: &SurfaceBuffers, positions: &[[f32; 3]], colour: Colour, hatched: bool) {
-        let (program, mut places) = (self.aimed(&self.brushes.surface), self.brushes.places.borrow_mut());
+        let program = self.aimed(&self.brushes.surface);
+        let mut places = self.brushes.places.borrow_mut();
         places.fill(&self.optics.places(positions));
         program.use_uniform("eye", Vec3::from(self.optics.eye.coords.data.0[0]));
         program.use_uniform("colour", Vec4::from(colour));
@@ -143,8 +144,8 @@ impl Painter<'_> {
     }
 
     pub fn cloud(&self, cloud: &CloudBuffers, size_px: f32) {
-        let (program, states) =
-            (self.aimed(&self.brushes.dot), RenderStates { write_mask: WriteMask::COLOR_AND_DEPTH, ..AMONG });
+        let program = self.aimed(&self.brushes.dot);
+        let states = RenderStates { write_mask: WriteMask::COLOR_AND_DEPTH, ..AMONG };
         program.use_uniform("size_px", size_px * self.pixel_ratio());
         program.use_vertex_attribute("point", &cloud.points);
         program.use_vertex_attribute("colour", &cloud.colours);

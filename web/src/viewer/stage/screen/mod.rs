@@ -26,7 +26,7 @@ use super::stills::FrameDepth;
 use crate::viewer::footage::Footage;
 
 /// A phone's third device pixel costs more than the eye gains.
-const MOST_PIXEL_RATIO: f64 = 2.0;
+const MAX_PIXEL_RATIO: f64 = 2.0;
 
 pub struct Screen {
     pub pictures: Pictures,
@@ -53,7 +53,8 @@ impl Screen {
         let gl = canvas.get_context("webgl2").ok()??.dyn_into::<Gl>().ok().filter(|gl| !gl.is_context_lost())?;
         #[expect(clippy::arc_with_non_send_sync, reason = "the library asks for an Arc")]
         let context = Context::from_gl_context(Arc::new(context::Context::from_webgl2_context(gl.clone()))).ok()?;
-        let (sphere, manifest) = (CpuMesh::sphere(12), footage.manifest());
+        let sphere = CpuMesh::sphere(12);
+        let manifest = footage.manifest();
         let sphere_triangles: Vec<u16> = sphere.indices.to_u32()?.into_iter().map(|index| index as u16).collect();
         Some(Self {
             pictures: Pictures::new(&gl, manifest.review.clone())?,
@@ -74,7 +75,8 @@ impl Screen {
 
     /// The frame that [`Footage::shown`] names, whose picture is the front one.
     pub fn draw(&mut self, studio: Studio) {
-        let (footage, view) = (studio.desk.footage, studio.desk.controls.view.get());
+        let footage = studio.desk.footage;
+        let view = studio.desk.controls.view.get();
         // The library cannot make buffers between the loss of a context and the news of it.
         let Some(frame) = footage.shown.get().filter(|_| !self.gl.is_context_lost()) else { return };
         let pixel_ratio = self.fit_canvas(studio.size_px.get());
@@ -98,7 +100,7 @@ impl Screen {
 
     /// Gives the canvas's pixels to a CSS pixel.
     fn fit_canvas(&self, size_px: [f64; 2]) -> f64 {
-        let pixel_ratio = window().device_pixel_ratio().min(MOST_PIXEL_RATIO);
+        let pixel_ratio = window().device_pixel_ratio().min(MAX_PIXEL_RATIO);
         let [width, height] = size_px.map(|side| ((side * pixel_ratio).round() as u32).max(1));
         if [width, height] != [self.canvas.width(), self.canvas.height()] {
             self.canvas.set_width(width);
@@ -124,7 +126,8 @@ impl Screen {
     fn keep_room(&mut self, room: Option<Arc<Room>>) {
         if room.as_ref().map(Arc::as_ptr) != self.room.as_ref().map(|(kept, ..)| Arc::as_ptr(kept)) {
             self.room = room.map(|room| {
-                let (map, mut path) = (CloudBuffers::new(&self.context, &room.map), StrokeBuffers::new(&self.context));
+                let map = CloudBuffers::new(&self.context, &room.map);
+                let mut path = StrokeBuffers::new(&self.context);
                 path.fill(&room.path);
                 (room, map, path)
             });

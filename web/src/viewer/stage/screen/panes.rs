@@ -75,7 +75,8 @@ impl Screen {
                 size_px: shot.manifest.rig.cameras[camera].size_px,
             };
         }
-        let (tile, whole_px) = (shot.manifest.review.tiles[camera], shot.manifest.review.size_px);
+        let tile = shot.manifest.review.tiles[camera];
+        let whole_px = shot.manifest.review.size_px;
         let shares = std::array::from_fn(|part| {
             [tile.corner_px, tile.size_px][part / 2][part % 2] as f32 / whole_px[part % 2] as f32
         });
@@ -90,14 +91,16 @@ impl Screen {
     }
 
     pub(super) fn draw_scene(&mut self, shot: &Shot, rect: Rect) {
-        let (viewport, marks) = (self.viewport(shot, rect), shot.studio.desk.controls.marks.get());
+        let viewport = self.viewport(shot, rect);
+        let marks = shot.studio.desk.controls.marks.get();
         let optics =
             SceneView { subject: shot.studio.subject.get(), orbit: shot.view.orbit, pane_px: rect.size_px }.optics();
         let visible_head = shot.posed.head.filter(|_| shot.view.viewpoint != Viewpoint::Eyes);
         let skull = visible_head
             .map(|head| scenery::head_surface(&self.sphere, &(head.world_from_head * head_from_face(&shot.manifest))));
         skull.iter().for_each(|[positions, normals]| self.head.fill(positions, normals));
-        let (painter, mut strokes) = (Painter { brushes: &self.brushes, viewport, optics }, Strokes::default());
+        let painter = Painter { brushes: &self.brushes, viewport, optics };
+        let mut strokes = Strokes::default();
         self.context.set_scissor(viewport.into());
         self.draw_hands(shot, &painter, 1.0);
         self.draw_surroundings(shot, &painter);

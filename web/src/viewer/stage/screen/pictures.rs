@@ -28,7 +28,8 @@ impl Pictures {
         if self.reading.is_some() {
             return;
         }
-        let (gl, [width, _]) = (&self.gl, self.layout.size_px);
+        let gl = &self.gl;
+        let [width, _] = self.layout.size_px;
         gl.bind_texture(Gl::TEXTURE_2D, Some(&self.back));
         let copied = gl.tex_image_2d_with_u32_and_u32_and_html_video_element(
             Gl::TEXTURE_2D,
@@ -85,7 +86,10 @@ impl Still {
 
     pub fn hold(&mut self, gl: &Gl, frame_and_camera: [usize; 2], pixels: Pixels) {
         if self.holds.replace(frame_and_camera) != Some(frame_and_camera) {
-            let (target, stored, given, bytes) = (Gl::TEXTURE_2D, Gl::RGBA as i32, Gl::RGBA, Gl::UNSIGNED_BYTE);
+            let target = Gl::TEXTURE_2D;
+            let stored = Gl::RGBA as i32;
+            let given = Gl::RGBA;
+            let bytes = Gl::UNSIGNED_BYTE;
             gl.bind_texture(target, Some(&self.texture));
             _ = match pixels {
                 Pixels::Image(image) => {
