@@ -9,7 +9,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use rustix::process::{Resource, Rlimit, Signal};
 use shared::check::Check;
-use shared::finding::Finding;
+use shared::finding::{Code, OfServer};
+use shared::progress::Progress;
 use tokio::io::{AsyncBufReadExt, BufReader, Lines};
 use tokio::process::{Child, ChildStdout, Command};
 
@@ -90,11 +91,15 @@ impl Launcher {
         Ok((Running { child, caps: self.clone(), folder: folder.clone() }, Output { lines, folder }))
     }
 
-    /// Runs a command to its end, and gives what it printed.
+    /// Runs a command to its end, and gives what it printed. One that writes files needs `--json` to tell of a full disk.
     pub async fn run(&self, app: &App, folder: &Path, arguments: Vec<OsString>) -> Result<String> {
         let (running, output) = self.start(folder, arguments)?;
         let (ended, printed) = tokio::join!(running.wait(app), output.rest());
-        ended.and(printed)
+        let printed = printed?;
+        match printed.lines().last().map(serde_json::from_str) {
+            Some(Ok(Progress::Failed(finding))) if finding.code == Code::DiskFull => bail!(finding),
+            _ => ended.map(|()| printed),
+        }
     }
 
     pub async fn check(&self, app: &App, folder: &Path, recording: Vec<OsString>) -> Result<Check> {
@@ -112,23 +117,22 @@ pub struct Output {
 
 impl Output {
     pub async fn next_line(&mut self) -> Result<Option<String>> {
-        self.lines.next_line().await?.map(|line| for_users(&line, &self.folder)).transpose()
+        Ok(self.lines.next_line().await?.map(|line| for_users(&line, &self.folder)))
     }
 
     async fn rest(mut self) -> Result<String> {
-        let mut text = String::new();
+        let mut lines = Vec::new();
         while let Some(line) = self.next_line().await? {
-            text += &line;
+            lines.push(line);
         }
-        Ok(text)
+        Ok(lines.join("\n"))
     }
 }
 
 /// What a child said, without the server's own paths.
-fn for_users(said: &str, folder: &Path) -> Result<String> {
-    ensure!(!said.contains("No space left on device"), disk_full());
+fn for_users(said: &str, folder: &Path) -> String {
     let folder = folder.display();
-    Ok(said.replace(&format!("{folder}/{INPUT}/"), "").replace(&format!("{folder}/"), ""))
+    said.replace(&format!("{folder}/{INPUT}/"), "").replace(&format!("{folder}/"), "")
 }
 
 pub struct Running {
@@ -138,7 +142,7 @@ pub struct Running {
 }
 
 impl Running {
-    /// A failure that another attempt would only repeat is a [`Finding`].
+    /// A failure that another attempt would only repeat is a [`shared::finding::Finding`].
     pub async fn wait(mut self, app: &App) -> Result<()> {
         let process = PathBuf::from(format!("/proc/{}", self.child.id().context("a child has no id")?));
         // Should the machine run out of memory first, the kernel is to pick the child. Not every container allows it.
@@ -149,10 +153,10 @@ impl Running {
                 return self.judge(status?);
             }
             if start.elapsed() > self.caps.time {
-                bail!(over_cap("time", format!("{} s", self.caps.time.as_secs()), "--job-time-s"));
+                bail!(OfServer::TimeCap { seconds: self.caps.time.as_secs() }.finding());
             }
             if resident_kb(&process).is_some_and(|kb| kb / 1000 > self.caps.memory_mb) {
-                bail!(over_cap("memory", format!("{} MB of memory", self.caps.memory_mb), "--job-memory-mb"));
+                bail!(OfServer::MemoryCap { mb: self.caps.memory_mb }.finding());
             }
             // Half, so that uploads stop first, and the catalogue still has room to record the failure.
             ensure!(app.scratch.free_bytes()? >= app.keep_free_bytes / 2, disk_full());
@@ -163,22 +167,16 @@ impl Running {
         if status.success() {
             return Ok(());
         }
-        let log = for_users(&String::from_utf8_lossy(&std::fs::read(self.folder.join("log"))?), &self.folder)?;
+        let log = for_users(&String::from_utf8_lossy(&std::fs::read(self.folder.join("log"))?), &self.folder);
         let stopped = [Signal::KILL, Signal::TERM, Signal::INT].map(|signal| Some(signal.as_raw()));
         ensure!(!stopped.contains(&status.signal()), "a child process was stopped from outside ({status})");
         if let (Some(1), Some(said)) = (status.code(), log.lines().rev().find_map(|line| line.strip_prefix("error: ")))
         {
-            bail!(Finding::error("failed", said, ""));
+            bail!(OfServer::Failed { said }.finding());
         }
         tracing::error!(%status, log = log.lines().rev().take(5).collect::<Vec<_>>().join(" / "), "a child process crashed");
-        let advice = "One of its files may be damaged: copy them from the rig again. Nothing else was affected.";
-        bail!(Finding::error("crashed", format!("The program that reads this recording crashed ({status})."), advice))
+        bail!(OfServer::Crashed { status: &status }.finding())
     }
-}
-
-fn over_cap(what: &str, cap: String, option: &str) -> Finding {
-    let advice = format!("Send a shorter recording, or ask whoever runs the server to raise {option}.");
-    Finding::error(&format!("{what}-cap"), format!("The job needed more than the {cap} that it may take."), advice)
 }
 
 /// What the process holds in memory, leaving out files that it has only mapped.

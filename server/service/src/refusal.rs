@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 
 use axum::http::StatusCode;
-use shared::finding::Finding;
+use shared::finding::{Code, Finding, OfServer};
 
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{finding}")]
@@ -15,13 +15,37 @@ pub struct Refusal {
 impl Refusal {
     /// What a caller may be told of `error`, unless it is a fault of ours.
     pub fn within(error: &anyhow::Error) -> Option<Self> {
-        if let Some(finding) = error.downcast_ref::<Finding>() {
-            return Some(Self { status: StatusCode::UNPROCESSABLE_ENTITY, finding: finding.clone() });
+        match error.downcast_ref::<Finding>() {
+            // A child words it for whoever typed the command, who may free the disk. Our callers cannot.
+            Some(Finding { code: Code::DiskFull, .. }) => Some(OfServer::DiskFull.into()),
+            Some(finding) => Some(Self { status: StatusCode::UNPROCESSABLE_ENTITY, finding: finding.clone() }),
+            None if error.chain().any(is_full_disk) => Some(OfServer::DiskFull.into()),
+            None => error.downcast_ref().cloned(),
         }
-        if error.chain().any(is_full_disk) {
-            return disk_full().downcast().ok();
-        }
-        error.downcast_ref().cloned()
+    }
+}
+
+impl From<OfServer<'_>> for Refusal {
+    fn from(found: OfServer) -> Self {
+        let finding = found.finding();
+        let status = match finding.code {
+            Code::Invalid => StatusCode::BAD_REQUEST,
+            Code::Unauthorised | Code::DeadLink | Code::WrongPassword => StatusCode::UNAUTHORIZED,
+            Code::Forbidden | Code::ForeignOrigin => StatusCode::FORBIDDEN,
+            Code::NotFound => StatusCode::NOT_FOUND,
+            Code::BrokenOff => StatusCode::REQUEST_TIMEOUT,
+            Code::TusVersion => StatusCode::PRECONDITION_FAILED,
+            Code::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+            Code::TusType => StatusCode::UNSUPPORTED_MEDIA_TYPE,
+            Code::UnknownHost => StatusCode::MISDIRECTED_REQUEST,
+            Code::TooManyAttempts => StatusCode::TOO_MANY_REQUESTS,
+            Code::ServerFault => StatusCode::INTERNAL_SERVER_ERROR,
+            Code::NoPage => StatusCode::NOT_IMPLEMENTED,
+            Code::DiskFull => StatusCode::INSUFFICIENT_STORAGE,
+            // The request is sound, but not as things stand.
+            _ => StatusCode::CONFLICT,
+        };
+        Self { status, finding }
     }
 }
 
@@ -34,38 +58,36 @@ fn is_full_disk(cause: &(dyn std::error::Error + 'static)) -> bool {
         || matches!(from_files, Some(ErrorKind::StorageFull | ErrorKind::QuotaExceeded))
 }
 
-pub fn refuse(status: StatusCode, code: &str, message: impl Into<String>, advice: &str) -> anyhow::Error {
-    Refusal { status, finding: Finding::error(code, message, advice) }.into()
-}
-
-pub fn invalid(message: impl Into<String>, advice: &str) -> anyhow::Error {
-    refuse(StatusCode::BAD_REQUEST, "invalid", message, advice)
-}
-
-pub fn conflict(code: &str, message: impl Into<String>, advice: &str) -> anyhow::Error {
-    refuse(StatusCode::CONFLICT, code, message, advice)
-}
-
-pub fn too_large(message: impl Into<String>, advice: &str) -> anyhow::Error {
-    refuse(StatusCode::PAYLOAD_TOO_LARGE, "too-large", message, advice)
+pub fn refuse(found: OfServer) -> anyhow::Error {
+    Refusal::from(found).into()
 }
 
 /// Also for what exists but is not the caller's to know of.
 pub fn missing(what: &str) -> anyhow::Error {
-    let advice = "It may have been deleted, or your link may be for something else.";
-    refuse(StatusCode::NOT_FOUND, "not-found", format!("There is no such {what}."), advice)
-}
-
-pub fn forbidden(advice: &str) -> anyhow::Error {
-    refuse(StatusCode::FORBIDDEN, "forbidden", "You may not do this.", advice)
+    refuse(OfServer::NotFound { what })
 }
 
 pub fn unauthorised() -> anyhow::Error {
-    let message = "You are not signed in, or your link has expired or was revoked.";
-    refuse(StatusCode::UNAUTHORIZED, "unauthorised", message, "Sign in, or ask for a new link.")
+    refuse(OfServer::Unauthorised)
 }
 
 pub fn disk_full() -> anyhow::Error {
-    let advice = "Ask whoever runs the server to free some space, then try again. Nothing that was stored is lost.";
-    refuse(StatusCode::INSUFFICIENT_STORAGE, "disk-full", "The server's disk is full.", advice)
+    refuse(OfServer::DiskFull)
+}
+
+#[cfg(test)]
+mod tests {
+    use shared::finding::Writing;
+
+    use super::*;
+
+    #[test]
+    fn a_childs_full_disk_is_the_servers_and_its_other_findings_stay_its_own() {
+        let told = |kind: ErrorKind| {
+            let found = Err::<(), _>(std::io::Error::from(kind)).writing("out".as_ref()).unwrap_err();
+            Refusal::within(&found.into()).unwrap().finding
+        };
+        assert_eq!(told(ErrorKind::StorageFull), OfServer::DiskFull.finding());
+        assert_eq!(told(ErrorKind::PermissionDenied).code, Code::CannotWrite);
+    }
 }

@@ -1,8 +1,9 @@
 //! Text that people type, checked before it is kept or used as a name on disk.
 
 use anyhow::{Result, ensure};
+use shared::finding::OfServer;
 
-use crate::refusal::invalid;
+use crate::refusal::refuse;
 use crate::settings::limits;
 
 /// One line, which may be empty.
@@ -21,21 +22,13 @@ pub fn prose(text: &str, what: &str) -> Result<String> {
 }
 
 pub fn required(text: String, what: &str) -> Result<String> {
-    ensure!(!text.is_empty(), invalid(format!("The {what} is empty."), "Fill it in."));
+    ensure!(!text.is_empty(), refuse(OfServer::EmptyText { what }));
     Ok(text)
 }
 
 fn checked(text: &str, what: &str, max_characters: usize) -> Result<String> {
-    ensure!(
-        text.chars().count() <= max_characters,
-        invalid(format!("The {what} has over {max_characters} characters."), "Shorten it.")
-    );
+    ensure!(text.chars().count() <= max_characters, refuse(OfServer::LongText { what, max_characters }));
     Ok(text.chars().filter(|character| !character.is_control() || character.is_whitespace()).collect())
-}
-
-/// `name` as one part of a path, on any system that a download may reach.
-pub fn file_name(name: &str) -> String {
-    shared::file_name::FileName::READABLE.of(name)
 }
 
 /// Whether `path` names something inside a folder, in a form that every store takes.
@@ -46,10 +39,13 @@ pub fn is_inner_path(path: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use shared::file_name::FileName;
+
     use super::*;
 
     #[test]
     fn no_name_or_path_leads_out_of_its_folder() {
+        let file_name = |name: &str| FileName::READABLE.of(name);
         for path in ["", "/etc/passwd", "../a", "a/../../b", "a//b", "a/", "./a", "a\0b", "a\nb"] {
             assert!(!is_inner_path(path), "{path:?}");
             assert!(is_inner_path(&file_name(path)) && !file_name(path).contains('/'), "{path:?}");

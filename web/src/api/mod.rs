@@ -9,7 +9,7 @@ use gloo_net::http::{RequestBuilder, Response};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use shared::api::{Endpoint, Method};
-use shared::finding::Finding;
+use shared::finding::{Finding, OfPage};
 
 pub use events::{Heard, listen};
 pub use session::{WithSession, session};
@@ -26,23 +26,18 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
     pub fn unreachable() -> Self {
-        let finding =
-            Finding::error("unreachable", "The server cannot be reached.", "Check your connection, and try again.");
-        Self { status: None, finding }
+        Self { status: None, finding: OfPage::Unreachable.finding() }
     }
 
     /// An answer that this page cannot make sense of.
     pub fn unreadable(cause: impl fmt::Display) -> Self {
-        let message = format!("The server's answer could not be read ({cause}).");
-        Self { status: Some(200), finding: Finding::error("unreadable-answer", message, "Reload the page.") }
+        Self { status: Some(200), finding: OfPage::UnreadableAnswer { cause: &cause }.finding() }
     }
 
     /// The server's own finding; a proxy in front of it sends none.
     pub async fn of(response: Response) -> Self {
         let status = response.status();
-        let finding = response.json().await.unwrap_or_else(|_| {
-            Finding::error("http-status", format!("The server answered with error {status}."), "Try again in a moment.")
-        });
+        let finding = response.json().await.unwrap_or_else(|_| OfPage::HttpStatus { status }.finding());
         Self { status: Some(status), finding }
     }
 

@@ -2,11 +2,12 @@
 
 use anyhow::{Result, ensure};
 use shared::api::{Grant, Id, Right};
+use shared::finding::OfServer;
 
 use super::Caller;
 use super::keys::Kind;
 use crate::db::{Db, sql};
-use crate::refusal::{forbidden, missing, unauthorised};
+use crate::refusal::{missing, refuse, unauthorised};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Gate {
@@ -45,7 +46,7 @@ impl Gate {
                 right.ok_or_else(|| missing("episode"))? >= needed
             }
         };
-        ensure!(admitted, forbidden(&format!("It is for {}.", self.who())));
+        ensure!(admitted, refuse(OfServer::OnlyFor { who: self.who() }));
         Ok(())
     }
 

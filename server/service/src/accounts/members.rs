@@ -4,20 +4,20 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use shared::api::{CreatedToken, Id, Member, NewToken, Token};
+use shared::finding::OfServer;
 
 use crate::access::keys::{Kind, NewKey};
 use crate::access::{MemberRow, OWNER};
 use crate::call::Call;
 use crate::db::{Db, Tx, now_ms, sql};
-use crate::refusal::{conflict, missing};
+use crate::refusal::{missing, refuse};
 use crate::text;
 
 /// Adds or changes a member. A new password ends every session of theirs but `kept_session`.
 pub async fn save(tx: &mut Tx, id: &str, name: &str, password_hash: Option<String>, kept_session: &str) -> Result<()> {
     let folded = name.to_lowercase();
     let taken = sql!("SELECT id FROM members WHERE folded_name = $1 AND id <> $2", &folded, id).any(&mut *tx).await?;
-    let advice = "Add your surname, or choose another name.";
-    ensure!(!taken, conflict("name-taken", format!("There is a member called {name} already."), advice));
+    ensure!(!taken, refuse(OfServer::MemberNameTaken { name }));
     if password_hash.is_some() {
         let end = "DELETE FROM access_keys WHERE member_id = $1 AND id <> $2 AND kind IN ('link_session', 'password_session')";
         sql!(end, id, kept_session).run(&mut *tx).await?;
@@ -34,7 +34,7 @@ pub async fn list(call: Call, (): ()) -> Result<Vec<Member>> {
 
 /// Their sessions, tokens and links go with them.
 pub async fn remove(call: Call, (): ()) -> Result<()> {
-    ensure!(call.id() != OWNER, conflict("owner", "The owner cannot be removed.", "Remove other members only."));
+    ensure!(call.id() != OWNER, refuse(OfServer::Owner));
     let removed = sql!("DELETE FROM members WHERE id = $1 RETURNING id", call.id()).first(call.db()).await?;
     removed.ok_or_else(|| missing("member"))
 }

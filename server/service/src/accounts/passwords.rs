@@ -3,22 +3,24 @@
 use anyhow::{Result, anyhow, ensure};
 use argon2::password_hash::phc::PasswordHash;
 use argon2::{Argon2, PasswordHasher, PasswordVerifier};
-use axum::http::StatusCode;
 use shared::api::{Id, SHORTEST_PASSWORD};
+use shared::finding::OfServer;
 use tokio::sync::Semaphore;
 
 use crate::access::{MemberRow, keys};
 use crate::call::Call;
 use crate::db::{milliseconds, now_ms, sql};
-use crate::refusal::{invalid, refuse};
+use crate::refusal::refuse;
 use crate::settings::limits;
 
 /// Each takes 19 MB and a core.
 static AT_ONCE: Semaphore = Semaphore::const_new(2);
 
 pub async fn hash_new(password: &str) -> Result<String> {
-    let advice = format!("Choose one of at least {SHORTEST_PASSWORD} characters; a few words will do.");
-    ensure!(password.chars().count() >= SHORTEST_PASSWORD, invalid("The password is too short.", &advice));
+    ensure!(
+        password.chars().count() >= SHORTEST_PASSWORD,
+        refuse(OfServer::ShortPassword { min_characters: SHORTEST_PASSWORD })
+    );
     let password = password.to_owned();
     in_turn(move || Ok(Argon2::default().hash_password(password.as_bytes())?.to_string())).await
 }
@@ -43,8 +45,7 @@ pub async fn verify(call: &Call, name: &str, password: &str) -> Result<Id> {
         None => Argon2::default().hash_password(password.as_bytes()).map(|_| false),
     });
     let Some(member) = right.await?.then_some(member).flatten() else {
-        let advice = "Try again, or ask the owner for a link that resets your password.";
-        return Err(refuse(StatusCode::UNAUTHORIZED, "wrong-password", "The name or password is wrong.", advice));
+        return Err(refuse(OfServer::WrongPassword));
     };
     let pardon = "DELETE FROM sign_in_attempts WHERE counted_against = $1 OR (counted_against = $2 AND at_ms = $3)";
     sql!(pardon, by_name, by_address, at_ms).run(call.db()).await?;
@@ -57,9 +58,7 @@ async fn count_attempt(call: &Call, against: &str, at_ms: i64, max_attempts: i64
         WHERE (SELECT COUNT(*) FROM sign_in_attempts WHERE counted_against = $1 AND at_ms > $3) < $4 RETURNING at_ms";
     let since_ms = at_ms - milliseconds(limits::SIGN_IN_WINDOW);
     let counted = sql!(count, against, at_ms, since_ms, max_attempts).any(call.db()).await?;
-    let advice = format!("Wait {} minutes, then try again.", limits::SIGN_IN_WINDOW.as_secs() / 60);
-    let message = "There have been too many wrong passwords.";
-    ensure!(counted, refuse(StatusCode::TOO_MANY_REQUESTS, "too-many-attempts", message, &advice));
+    ensure!(counted, refuse(OfServer::TooManyAttempts { wait_minutes: limits::SIGN_IN_WINDOW.as_secs() / 60 }));
     Ok(())
 }
 

@@ -2,10 +2,11 @@
 
 use anyhow::{Result, ensure};
 use axum::Json;
+use axum::http::HeaderName;
 use axum::http::header::SET_COOKIE;
-use axum::http::{HeaderName, StatusCode};
 use axum::response::{IntoResponse, Response};
 use shared::api::{AccountChange, Grant, HeldLink, NameAndPassword, PresentedKey, Session};
+use shared::finding::OfServer;
 
 use super::{links, members, passwords};
 use crate::access::Caller;
@@ -34,10 +35,7 @@ pub async fn present_key(call: Call, presented: PresentedKey) -> Result<Response
     match presented.keys.first() {
         Some(key) if key.kind == Kind::Link => hand_over(&call, &key.secret, false).await,
         Some(key) if key.kind == Kind::SignIn => start(&call, Kind::LinkSession, &presented.member()?.id).await,
-        _ => {
-            let message = "This link has expired, was revoked, or is not whole.";
-            Err(refuse(StatusCode::UNAUTHORIZED, "dead-link", message, "Ask whoever gave it to you for a new one."))
-        }
+        _ => Err(refuse(OfServer::DeadLink)),
     }
 }
 

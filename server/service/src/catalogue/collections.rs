@@ -2,10 +2,11 @@
 
 use anyhow::{Result, ensure};
 use shared::api::{Collection, Id, Naming};
+use shared::finding::OfServer;
 
 use crate::call::Call;
 use crate::db::{Db, new_id, now_ms, sql};
-use crate::refusal::{conflict, missing};
+use crate::refusal::{missing, refuse};
 use crate::{text, trash};
 
 /// The id and name of the collection that is made when a recording has nowhere else to go.
@@ -60,8 +61,7 @@ async fn free_name(call: &Call, naming: &Naming) -> Result<String> {
     let name = text::name(&naming.name, "name")?;
     let taken =
         sql!("SELECT id FROM collections WHERE name = $1 AND id <> $2", &name, call.id()).any(call.db()).await?;
-    let message = format!("There is a collection called {name} already.");
-    ensure!(!taken, conflict("name-taken", message, "Choose another name."));
+    ensure!(!taken, refuse(OfServer::CollectionNameTaken { name: &name }));
     Ok(name)
 }
 
@@ -72,8 +72,7 @@ pub async fn delete(call: Call, (): ()) -> Result<()> {
     tx.lock::<()>("collections", id).await?.ok_or_else(|| missing("collection"))?;
     let held = "SELECT id FROM episodes WHERE collection_id = $1
         UNION ALL SELECT id FROM submissions WHERE collection_id = $1 AND state = 'checking' LIMIT 1";
-    let advice = "Move or delete its episodes first, and let uploads to it finish.";
-    ensure!(!sql!(held, id).any(&mut tx).await?, conflict("not-empty", "This collection is not empty.", advice));
+    ensure!(!sql!(held, id).any(&mut tx).await?, refuse(OfServer::NotEmpty));
     let unaccepted = sql!("SELECT id FROM submissions WHERE collection_id = $1 AND episode_id IS NULL", id);
     for (submission,) in unaccepted.all::<(Id,)>(&mut tx).await? {
         trash::remove_submission(&mut tx, &submission).await?;

@@ -2,13 +2,14 @@
 
 use anyhow::{Result, ensure};
 use shared::api::{Comment, Id, NewComment};
+use shared::finding::OfServer;
 
 use super::episodes::{self, EpisodeRow};
 use super::review::ensure_within;
 use crate::access::Caller;
 use crate::call::Call;
 use crate::db::{new_id, now_ms, sql};
-use crate::refusal::{forbidden, missing, too_large};
+use crate::refusal::{missing, refuse};
 use crate::settings::limits;
 use crate::text;
 
@@ -51,8 +52,7 @@ pub async fn add(call: Call, new: NewComment) -> Result<Comment> {
     let episode: EpisodeRow = tx.lock("episodes", call.id()).await?.ok_or_else(|| missing("episode"))?;
     ensure_within(&new.frames, episode.frame_count())?;
     let (so_far,): (i64,) = sql!("SELECT COUNT(*) FROM comments WHERE episode_id = $1", call.id()).one(&mut tx).await?;
-    let full = format!("This episode has {} comments, the most that it can.", limits::COMMENTS);
-    ensure!(so_far < limits::COMMENTS, too_large(full, "Have some of them deleted."));
+    ensure!(so_far < limits::COMMENTS, refuse(OfServer::TooManyComments { max: limits::COMMENTS }));
     let insert = "INSERT INTO comments (id, episode_id, member_id, author, first_frame, end_frame, body, created_ms)
         VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING *";
     let insert = sql!(insert, new_id(), call.id(), member_id, author, new.frames.start, new.frames.end, body, now_ms());
@@ -65,6 +65,6 @@ pub async fn delete(call: Call, (): ()) -> Result<()> {
     let id: Id = call.parameter("comment")?;
     let row = sql!("SELECT * FROM comments WHERE id = $1 AND episode_id = $2", &id, call.id()).first(call.db()).await?;
     let comment = describe(row.ok_or_else(|| missing("comment"))?, &call.caller)?;
-    ensure!(comment.may_delete, forbidden("Only its author or the owner can delete a member's comment."));
+    ensure!(comment.may_delete, refuse(OfServer::OthersComment));
     sql!("DELETE FROM comments WHERE id = $1", id).run(call.db()).await
 }

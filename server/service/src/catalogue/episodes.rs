@@ -7,14 +7,14 @@ use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
 use shared::api::{Clip, Decision, Episode, EpisodeState, Id, Job, Outcome, Right};
 use shared::episode::{FORMAT_VERSION, Manifest, Report, Review, Verdict, files};
-use shared::finding::Finding;
+use shared::finding::{Finding, OfServer};
 
 use crate::access::Caller;
 use crate::app::App;
 use crate::call::Call;
 use crate::db::{Db, Json, Tx, Word, now_ms, sql};
 use crate::jobs::{self, Kind, Queue};
-use crate::refusal::{conflict, missing};
+use crate::refusal::{missing, refuse};
 use crate::store::keys;
 use crate::trash;
 
@@ -201,9 +201,8 @@ pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
 /// The folder of the store that holds the recording of an episode with a result.
 pub async fn source(app: &App, id: &str, revision: &str) -> Result<String> {
     let folder = format!("{}/{}", keys::revision(id, revision), files::SOURCE);
-    let advice = "It was imported without its source folder. Upload the recording.";
     let has_source = app.store.has_folder(&folder).await?;
-    ensure!(has_source, conflict("no-source", "This episode does not hold its recording.", advice));
+    ensure!(has_source, refuse(OfServer::NoSource));
     Ok(folder)
 }
 
@@ -227,11 +226,7 @@ pub async fn enqueue(tx: &mut Tx, id: &str) -> Result<()> {
 pub async fn cancel_job(call: Call, (): ()) -> Result<Episode> {
     let mut tx = call.db().begin().await?;
     if jobs::cancel(&mut tx, call.id()).await? {
-        let finding = Finding::error(
-            "cancelled",
-            "Processing was cancelled.",
-            "The recording is kept, and can be processed again.",
-        );
+        let finding = OfServer::Cancelled.finding();
         Kind::Process.record_failure(&mut tx, call.id(), &finding).await?;
     }
     tx.commit().await?;

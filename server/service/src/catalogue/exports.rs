@@ -5,12 +5,12 @@ use axum::http::header::CONTENT_DISPOSITION;
 use axum::response::{IntoResponse, Response};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use shared::api::{Export, ExportFormat, ExportStatus, Id, NewExport, Selection};
-use shared::finding::Finding;
+use shared::finding::{Finding, OfServer};
 
 use crate::call::{Call, download};
 use crate::db::{Json, Tx, Word, new_id, now_ms, sql, word};
 use crate::jobs::{self, Kind};
-use crate::refusal::{conflict, missing, too_large};
+use crate::refusal::{missing, refuse};
 use crate::settings::limits;
 use crate::store::keys;
 use crate::trash;
@@ -74,8 +74,7 @@ pub async fn start(call: Call, new: NewExport) -> Result<Export> {
 
 /// The episodes that have something to export, and a name for them all.
 async fn select(tx: &mut Tx, selection: &Selection) -> Result<(String, Vec<Id>)> {
-    let message = format!("One export holds at most {} episodes.", limits::EXPORTED_EPISODES);
-    let too_many = || too_large(&message, "Export them in parts.");
+    let too_many = || refuse(OfServer::LargeExport { max_episodes: limits::EXPORTED_EPISODES });
     let mut query = sql!("");
     let chosen = match selection {
         Selection::Episodes(ids) if ids.len() > limits::EXPORTED_EPISODES => return Err(too_many()),
@@ -88,10 +87,8 @@ async fn select(tx: &mut Tx, selection: &Selection) -> Result<(String, Vec<Id>)>
     );
     let episodes: Vec<(Id, String, String)> = query.reading(text).all(tx).await?;
     ensure!(episodes.len() <= limits::EXPORTED_EPISODES, too_many());
-    let advice =
-        "Exports leave out rejected episodes and those without a result; a collection gives its approved ones.";
     let name = match (selection, &episodes[..]) {
-        (_, []) => return Err(conflict("nothing-to-export", "There is nothing to export.", advice)),
+        (_, []) => return Err(refuse(OfServer::NothingToExport)),
         (Selection::ApprovedIn(_), [(.., collection), ..]) => collection.clone(),
         (_, [(_, only, _)]) => only.clone(),
         (_, several) => format!("{} episodes", several.len()),
@@ -101,7 +98,7 @@ async fn select(tx: &mut Tx, selection: &Selection) -> Result<(String, Vec<Id>)>
 
 pub async fn download(call: Call, (): ()) -> Result<Response> {
     let export = row(&call, call.id()).await?;
-    let not_ready = || conflict("not-ready", "This export is not ready.", "Wait until its job has ended.");
+    let not_ready = || refuse(OfServer::NotReady);
     let (revision, name) = export.revision.zip(export.file_name).ok_or_else(not_ready)?;
     let key = keys::export_file(call.id(), &revision);
     // The plain name is for clients that know no other, such as curl.

@@ -8,10 +8,11 @@ use bytes::Bytes;
 use futures::TryStreamExt;
 use shared::api::Id;
 use shared::episode::{Manifest, files};
+use shared::finding::OfServer;
 
 use crate::call::{Call, download};
 use crate::db::sql;
-use crate::refusal::{forbidden, missing};
+use crate::refusal::{missing, refuse};
 use crate::store::keys;
 use crate::text;
 
@@ -60,7 +61,7 @@ impl Revision {
 pub async fn get(call: Call, (): ()) -> Result<Response> {
     let name: String = call.parameter("name")?;
     ensure!(text::is_inner_path(&name), missing("file"));
-    ensure!(call.caller.is_member() || is_for_guests(&name), forbidden("This file is for members."));
+    ensure!(call.caller.is_member() || is_for_guests(&name), refuse(OfServer::MembersFile));
     let revision = Revision::asked_for(&call).await?;
     let key = format!("{}/{name}", keys::revision(call.id(), &revision.name));
     if name == files::MANIFEST && !call.caller.is_member() {

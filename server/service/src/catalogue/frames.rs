@@ -48,7 +48,8 @@ async fn answer(call: Call, command: Vec<OsString>, name: &str, kind: &'static s
         if !path.exists() {
             let work = call.app().scratch.folder()?;
             let out = work.path().join(name);
-            let arguments = [command, arguments![recording, "--frame", frame.to_string(), "--out", out]].concat();
+            let arguments =
+                [command, arguments![recording, "--frame", frame.to_string(), "--out", out, "--json"]].concat();
             let made = call.server.launcher.run(call.app(), work.path(), arguments).await;
             made.map_err(|mut error| {
                 // A guest may read this, and has no business knowing where the server keeps things.

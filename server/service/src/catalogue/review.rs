@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use anyhow::{Result, ensure};
 use shared::api::{Clip, Decision, Episode, EpisodeChange};
+use shared::finding::OfServer;
 
 use super::episodes::{self, EpisodeRow, index_words};
 use crate::call::Call;
 use crate::db::{Parameter, Tx, json, sql, word};
-use crate::refusal::{conflict, invalid, missing};
+use crate::refusal::{missing, refuse};
 use crate::settings::limits;
 use crate::text;
 
@@ -35,8 +36,7 @@ fn columns(
     frame_count: Option<usize>,
     reviewer: &str,
 ) -> Result<Vec<(&'static str, Parameter)>> {
-    let advice = "Wait until it has been processed.";
-    let frame_count = || frame_count.ok_or_else(|| conflict("no-result", "This episode has no result yet.", advice));
+    let frame_count = || frame_count.ok_or_else(|| refuse(OfServer::NoResult));
     let mut set = Vec::new();
     if let Some(name) = change.name {
         set.push(("name", text::name(&name, "name")?));
@@ -65,14 +65,14 @@ fn columns(
             set.push(("reason", text::prose(&change.reason.unwrap_or_default(), "reason")?));
             set.push(("reviewer", reviewer.into()));
         }
-        None => ensure!(change.reason.is_none(), invalid("A reason came without a decision.", "Send both.")),
+        None => ensure!(change.reason.is_none(), refuse(OfServer::ReasonAlone)),
     }
     set.extend(change.decision.map(|decision| ("decision", word(&decision))));
     Ok(set.into_iter().map(|(column, value)| (column, value.into())).collect())
 }
 
 fn checked_tags(tags: &[String]) -> Result<Vec<String>> {
-    ensure!(tags.len() <= limits::TAGS, invalid(format!("There are over {} tags.", limits::TAGS), "Remove some."));
+    ensure!(tags.len() <= limits::TAGS, refuse(OfServer::TooManyTags { max: limits::TAGS }));
     let mut tags = tags.iter().map(|tag| text::line(&tag.to_lowercase(), "tag")).collect::<Result<Vec<_>>>()?;
     tags.retain(|tag| !tag.is_empty());
     tags.sort();
@@ -81,7 +81,7 @@ fn checked_tags(tags: &[String]) -> Result<Vec<String>> {
 }
 
 fn checked_clips(mut clips: Vec<Clip>, frame_count: usize) -> Result<Vec<Clip>> {
-    ensure!(clips.len() <= limits::CLIPS, invalid(format!("There are over {} clips.", limits::CLIPS), "Join some."));
+    ensure!(clips.len() <= limits::CLIPS, refuse(OfServer::TooManyClips { max: limits::CLIPS }));
     for clip in &mut clips {
         ensure_within(&clip.frames, Some(frame_count))?;
         clip.label = text::line(&clip.label, "label")?;
@@ -92,8 +92,7 @@ fn checked_clips(mut clips: Vec<Clip>, frame_count: usize) -> Result<Vec<Clip>> 
 
 /// `frame_count` is unknown while the first job runs.
 pub fn ensure_within(frames: &Range<usize>, frame_count: Option<usize>) -> Result<()> {
-    let message = format!("The frames from {} to {} are not a stretch of this episode.", frames.start, frames.end);
     let within = !frames.is_empty() && frames.end <= frame_count.unwrap_or(u32::MAX as usize);
-    ensure!(within, invalid(message, "A range starts at frame 0 or later, and ends just after its last frame."));
+    ensure!(within, refuse(OfServer::NoStretch { frames }));
     Ok(())
 }

@@ -6,11 +6,13 @@ use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use shared::api::{Id, NewRig, StoredRig};
 use shared::check::Check;
+use shared::file_name::FileName;
+use shared::finding::OfServer;
 
 use crate::call::Call;
 use crate::child::{INPUT, arguments};
 use crate::db::{Json, json, new_id, now_ms, sql};
-use crate::refusal::{conflict, missing};
+use crate::refusal::{missing, refuse};
 use crate::text;
 
 #[derive(Serialize, Deserialize)]
@@ -23,7 +25,7 @@ impl Calibration {
     pub fn write_into(&self, folder: &Path) -> Result<PathBuf> {
         // Cutting a long name short must leave its extension.
         let (stem, extension) = self.file_name.rsplit_once('.').unwrap_or((&self.file_name, "txt"));
-        let path = folder.join(text::file_name(stem)).with_added_extension(text::file_name(extension));
+        let path = folder.join(FileName::READABLE.of(stem)).with_added_extension(FileName::READABLE.of(extension));
         std::fs::create_dir_all(folder)?;
         std::fs::write(&path, &self.bytes)?;
         Ok(path)
@@ -54,7 +56,7 @@ pub async fn store(call: Call, new: NewRig) -> Result<StoredRig> {
 pub async fn delete(call: Call, (): ()) -> Result<()> {
     let links = "SELECT id FROM access_keys WHERE rig_id = $1 AND (expires_ms IS NULL OR expires_ms > $2)";
     let in_use = sql!(links, call.id(), now_ms()).any(call.db()).await?;
-    ensure!(!in_use, conflict("rig-in-use", "An upload link names this rig.", "Revoke that link first."));
+    ensure!(!in_use, refuse(OfServer::RigInUse));
     let deleted = sql!("DELETE FROM rigs WHERE id = $1 RETURNING id", call.id()).first(call.db()).await?;
     deleted.ok_or_else(|| missing("rig"))
 }

@@ -2,12 +2,13 @@
 
 use anyhow::{Result, ensure};
 use shared::api::{EpisodePage, EpisodeQuery, EpisodeState, Grant, Id, Order};
+use shared::finding::OfServer;
 
 use super::episodes::{self, SELECT};
 use crate::access::Caller;
 use crate::call::Call;
 use crate::db::{Query, json, sql, word};
-use crate::refusal::invalid;
+use crate::refusal::refuse;
 
 const USUAL_PAGE: u32 = 50;
 const MAX_PAGE: u32 = 500;
@@ -40,10 +41,9 @@ fn conditions(query: &mut Query, wanted: &EpisodeQuery, caller: &Caller) -> Resu
     // A search must not tell a guest what the listing hides.
     let (private_words, tags) = if caller.is_member() { ("e.private_words", "e.tags") } else { ("''", "''") };
     let words = wanted.search.as_deref().unwrap_or_default().to_lowercase();
-    let advice = format!("Search for at most {MAX_WORDS}.");
     ensure!(
         words.split_whitespace().count() <= MAX_WORDS && words.len() < 2000,
-        invalid("There are too many words.", &advice)
+        refuse(OfServer::TooManyWords { max: MAX_WORDS })
     );
     for word in words.split_whitespace() {
         let contains = contains(query, word);

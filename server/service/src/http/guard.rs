@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use axum::extract::{Request, State};
-use axum::http::{HeaderValue, StatusCode};
+use axum::http::HeaderValue;
 use axum::middleware::Next;
 use axum::response::Response;
 use shared::api;
+use shared::finding::OfServer;
 
 use super::table::failure;
 use crate::call::{Address, Server};
@@ -45,15 +46,9 @@ fn check(address: &Address, request: &Request) -> Result<()> {
     let host = header("host").unwrap_or_default();
     // Probes and scrapers use whatever name their network gives us.
     let any_name = [api::HEALTH.pattern, api::METRICS.pattern].contains(&request.uri().path());
-    if !any_name && !address.answers_to(host) {
-        let advice = "Whoever runs it can start it with that address as --public-url.";
-        let message = format!("This server does not answer to the name {host}.");
-        return Err(refuse(StatusCode::MISDIRECTED_REQUEST, "unknown-host", message, advice));
-    }
+    ensure!(any_name || address.answers_to(host), refuse(OfServer::UnknownHost { host }));
     // SameSite keeps the cookie from other sites, but not from another port or subdomain of this one.
     let own = header("origin").is_none_or(|origin| origin == address.origin() || origin == format!("http://{host}"));
-    let advice = "Use the server's own pages. Behind a proxy, start it with the proxy's address as --public-url.";
-    let message = "The request came from a page at another address.";
-    ensure!(own || request.method().is_safe(), refuse(StatusCode::FORBIDDEN, "foreign-origin", message, advice));
+    ensure!(own || request.method().is_safe(), refuse(OfServer::ForeignOrigin));
     Ok(())
 }

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use axum::extract::{Request, State};
-use axum::http::StatusCode;
 use axum::http::header::{ACCEPT_ENCODING, CACHE_CONTROL, CONTENT_ENCODING, CONTENT_TYPE, VARY};
 use axum::response::{IntoResponse, Response};
+use shared::finding::OfServer;
 
 use super::table::failure;
 use crate::call::Server;
@@ -22,10 +22,7 @@ pub async fn serve(State(server): State<Arc<Server>>, request: Request) -> Respo
         return failure(missing("route"));
     }
     let Some(plain) = page.get_file(name) else {
-        let message = "This program was built without its page.";
-        let advice = "Build it with ./run build.";
-        let no_page = refuse(StatusCode::NOT_IMPLEMENTED, "no-page", message, advice);
-        return failure(if name == SHELL { no_page } else { missing("file") });
+        return failure(if name == SHELL { refuse(OfServer::NoPage) } else { missing("file") });
     };
     let accepted = request.headers().get(ACCEPT_ENCODING).and_then(|value| value.to_str().ok()).unwrap_or_default();
     let packed = page.get_file(format!("{name}.gz")).filter(|_| accepted.contains("gzip"));

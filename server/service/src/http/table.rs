@@ -17,12 +17,12 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use shared::api::{self, Endpoint, Method};
-use shared::finding::Finding;
+use shared::finding::OfServer;
 
 use crate::access::{Caller, Gate};
 use crate::call::{Call, Server};
 use crate::intake::tus;
-use crate::refusal::{Refusal, invalid, missing, too_large};
+use crate::refusal::{Refusal, missing, refuse};
 use crate::settings::limits;
 
 type Handler = Box<dyn Fn(Call, Vec<u8>) -> BoxFuture<'static, Result<Response>> + Send + Sync>;
@@ -83,7 +83,7 @@ impl Table {
             };
             match input {
                 Ok(input) => handler(call, input).boxed(),
-                Err(cause) => futures::future::err(malformed(&cause)).boxed(),
+                Err(cause) => futures::future::err(refuse(OfServer::Malformed { cause: &cause })).boxed(),
             }
         });
         let input = has_input.then_some(In::json_schema as _);
@@ -151,26 +151,17 @@ impl Route {
                 let max_bytes =
                     if self.pattern == api::SUBMIT.pattern { limits::FILE_LIST_BYTES } else { limits::REQUEST_BYTES };
                 let body = axum::body::to_bytes(call.take_body(), max_bytes).await;
-                body.map_err(|_| {
-                    too_large(format!("The request is over {} MiB, or broke off.", max_bytes >> 20), "Send less.")
-                })?
-                .into()
+                body.map_err(|_| refuse(OfServer::LargeRequest { max_mib: max_bytes >> 20 }))?.into()
             }
         };
         (self.handler)(call, given).await
     }
 }
 
-fn malformed(cause: &str) -> anyhow::Error {
-    invalid(format!("The request is malformed: {cause}."), "See /api/openapi.json.")
-}
-
 pub fn failure(error: anyhow::Error) -> Response {
     let Refusal { status, finding } = Refusal::within(&error).unwrap_or_else(|| {
         tracing::error!(error = format!("{error:#}"), "a request failed");
-        let advice = "Try again. If it goes on, tell whoever runs the server: its log has the cause.";
-        let finding = Finding::error("server-fault", "Something went wrong on the server.", advice);
-        Refusal { status: StatusCode::INTERNAL_SERVER_ERROR, finding }
+        OfServer::Fault.into()
     });
     let challenge = (status == StatusCode::UNAUTHORIZED).then_some([(WWW_AUTHENTICATE, "Bearer")]);
     (status, challenge, Json(finding)).into_response()

@@ -7,7 +7,8 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
 use shared::api::{Grant, Id, NewFile, NewSubmission, OpenSubmission, Submission, UNNAMED, Upload};
-use shared::finding::Finding;
+use shared::file_name::FileName;
+use shared::finding::{Code, Finding, OfServer};
 
 use super::uploads::{self, UploadRow};
 use super::{State, SubmissionRow, status};
@@ -18,7 +19,7 @@ use crate::catalogue::collections;
 use crate::catalogue::rigs::Calibration;
 use crate::child::{INPUT, arguments};
 use crate::db::{Json, Tx, json, new_id, now_ms, sql};
-use crate::refusal::{conflict, invalid, missing, too_large};
+use crate::refusal::{missing, refuse};
 use crate::settings::limits;
 use crate::store::{Sharing, keys};
 use crate::{jobs, text, trash};
@@ -50,26 +51,18 @@ async fn destination(call: &Call, new: &NewSubmission) -> Result<Destination> {
 
 /// Their size in all.
 fn checked_files(files: &[NewFile], max_bytes: u64) -> Result<u64> {
-    ensure!(!files.is_empty(), invalid("There are no files.", "Choose the recording's files."));
-    let too_many = format!("The recording has over {} files.", limits::FILES);
-    ensure!(files.len() <= limits::FILES, too_large(too_many, "Split it into shorter recordings."));
+    ensure!(!files.is_empty(), refuse(OfServer::NoFiles));
+    ensure!(files.len() <= limits::FILES, refuse(OfServer::TooManyFiles { max: limits::FILES }));
     let folders: HashSet<&str> =
         files.iter().flat_map(|file| file.path.match_indices('/').map(|(at, _)| &file.path[..at])).collect();
     let mut paths = HashSet::new();
     for NewFile { path, .. } in files {
-        ensure!(
-            text::is_inner_path(path),
-            invalid(format!("{path:?} cannot be the name of a file here."), "Rename it.")
-        );
+        ensure!(text::is_inner_path(path), refuse(OfServer::BadPath { path }));
         let alone = paths.insert(path) && !folders.contains(path.as_str());
-        ensure!(
-            alone,
-            invalid(format!("The name {path} occurs twice."), "Send each recording in a folder of its own.")
-        );
+        ensure!(alone, refuse(OfServer::RepeatedPath { path }));
     }
     let size = files.iter().fold(0, |size: u64, file| size.saturating_add(file.size));
-    let advice = "Split it into shorter recordings, or ask whoever runs the server to raise --max-upload-gb.";
-    ensure!(size <= max_bytes, too_large(format!("The recording is over {} GB.", max_bytes / 1_000_000_000), advice));
+    ensure!(size <= max_bytes, refuse(OfServer::LargeRecording { max_gb: max_bytes / 1_000_000_000 }));
     Ok(size)
 }
 
@@ -94,7 +87,7 @@ pub async fn open(call: &Call, new: NewSubmission, may_resume: bool) -> Result<O
     let stalled = "SELECT id, failure FROM submissions WHERE sender_id = $1 AND resume_hash = $2 AND state = 'stalled'";
     for (id, Json(failure)) in sql!(stalled, &to.sender_id, &resume_hash).all::<(Id, Json<Finding>)>(&mut tx).await? {
         // Damaged bytes may have caused it, so a sound copy must travel whole.
-        if failure.code == "crashed" {
+        if failure.code == Code::Crashed {
             trash::remove_submission(&mut tx, &id).await?;
         }
     }
@@ -144,9 +137,8 @@ pub async fn open(call: &Call, new: NewSubmission, may_resume: bool) -> Result<O
 
 async fn ensure_few_unfinished(tx: &mut Tx, sender_id: &str) -> Result<()> {
     let count = sql!("SELECT COUNT(*) FROM submissions WHERE sender_id = $1 AND state = 'receiving'", sender_id);
-    let message = format!("{} uploads are unfinished already.", limits::UNFINISHED_SUBMISSIONS);
     let few = count.one::<(i64,)>(tx).await?.0 < limits::UNFINISHED_SUBMISSIONS;
-    ensure!(few, too_large(message, "Finish or remove some of them."));
+    ensure!(few, refuse(OfServer::TooManyUnfinished { max: limits::UNFINISHED_SUBMISSIONS }));
     Ok(())
 }
 
@@ -179,7 +171,7 @@ pub async fn withdraw_by_id(call: &Call, id: &str) -> Result<()> {
     jobs::cancel(&mut tx, id).await?;
     let submission: SubmissionRow = tx.lock("submissions", id).await?.ok_or_else(|| missing("upload"))?;
     let accepted = submission.state.0 == State::Accepted;
-    ensure!(!accepted, conflict("accepted", "This recording is an episode now.", "A member can delete the episode."));
+    ensure!(!accepted, refuse(OfServer::Accepted));
     trash::remove_submission(&mut tx, id).await?;
     tx.commit().await?;
     call.app().empty_trash().await
@@ -194,7 +186,7 @@ pub async fn lay_out(app: &App, id: &str, work: &Path) -> Result<Vec<OsString>> 
     let recording = if let [only] = &files[..] {
         folder.join(&only.path)
     } else {
-        folder.push(text::file_name(&submission.name));
+        folder.push(FileName::READABLE.of(&submission.name));
         folder.clone()
     };
     let folder = &folder;

@@ -12,13 +12,14 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use bytes::BytesMut;
 use futures::StreamExt;
 use shared::api::{self, NewFile, NewSubmission, tus};
+use shared::finding::OfServer;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::submissions;
 use super::uploads::{self, UploadRow};
 use crate::call::Call;
 use crate::db::sql;
-use crate::refusal::{invalid, missing, refuse};
+use crate::refusal::{missing, refuse};
 
 /// What has arrived is stored when there is this much of it, or once it has waited this long.
 const BLOCK_BYTES: usize = 8 << 20;
@@ -48,16 +49,14 @@ pub fn mark(response: &mut Response) {
 }
 
 fn ensure_version(call: &Call) -> Result<()> {
-    let message = "This is not a request in tus 1.0.0.";
-    let advice = "Send the header Tus-Resumable: 1.0.0.";
     let known = call.header(tus::RESUMABLE) == Some(tus::VERSION);
-    ensure!(known, refuse(StatusCode::PRECONDITION_FAILED, "tus-version", message, advice));
+    ensure!(known, refuse(OfServer::TusVersion));
     Ok(())
 }
 
 fn number(call: &Call, header: &str) -> Result<u64> {
     let number = call.header(header).and_then(|value| value.parse().ok());
-    number.ok_or_else(|| invalid(format!("The header {header} is missing, or is not a number of bytes."), "Send it."))
+    number.ok_or_else(|| refuse(OfServer::TusHeader { header }))
 }
 
 async fn upload(call: &Call) -> Result<UploadRow> {
@@ -85,11 +84,8 @@ pub async fn create(call: Call, (): ()) -> Result<Response> {
     ensure_version(&call)?;
     let given = call.header("upload-metadata").filter(|given| !given.is_empty());
     let mut metadata = given.map(parse_metadata).transpose()?.unwrap_or_default();
-    let advice = "Put `filename` in Upload-Metadata, with the extension .zip or .mcap.";
-    let file_name = metadata
-        .remove("filename")
-        .or(metadata.remove("name"))
-        .ok_or_else(|| invalid("The file has no name.", advice))?;
+    let file_name =
+        metadata.remove("filename").or(metadata.remove("name")).ok_or_else(|| refuse(OfServer::TusNameless))?;
     let path = file_name.rsplit(['/', '\\']).next().unwrap_or_default();
     let new = NewSubmission {
         name: path.rsplit_once('.').map_or(path, |(stem, _)| stem).into(),
@@ -111,7 +107,7 @@ fn parse_metadata(header: &str) -> Result<HashMap<&str, String>> {
     let pairs = header.split(',').map(str::trim).map(|pair| pair.split_once(' ').unwrap_or((pair, "")));
     let decoded =
         pairs.map(|(key, value)| Some((key, String::from_utf8_lossy(&BASE64_STANDARD.decode(value).ok()?).into())));
-    decoded.collect::<Option<_>>().ok_or_else(|| invalid("Upload-Metadata is malformed.", "Its values are in base64."))
+    decoded.collect::<Option<_>>().ok_or_else(|| refuse(OfServer::TusMetadata))
 }
 
 pub async fn offset(call: Call, (): ()) -> Result<Response> {
@@ -128,9 +124,7 @@ pub async fn terminate(call: Call, (): ()) -> Result<Response> {
 
 pub async fn append(call: Call, (): ()) -> Result<Response> {
     upload(&call).await?;
-    let wrong_type =
-        refuse(StatusCode::UNSUPPORTED_MEDIA_TYPE, "tus-type", "The body has the wrong type.", "See tus 1.0.0.");
-    ensure!(call.header("content-type") == Some(tus::CONTENT_TYPE), wrong_type);
+    ensure!(call.header("content-type") == Some(tus::CONTENT_TYPE), refuse(OfServer::TusType));
     let offset = number(&call, tus::OFFSET)?;
     // In a task of its own, so that what came before a lost connection is still stored.
     let offset = tokio::spawn(receive(call, offset)).await??;
@@ -179,7 +173,7 @@ async fn fill(block: &mut BytesMut, body: &mut BodyDataStream) -> Result<bool> {
             Ok(None) => return Ok(false),
             Err(_) if !block.is_empty() => break,
             Ok(Some(Err(_))) | Err(_) => {
-                return Err(refuse(StatusCode::REQUEST_TIMEOUT, "broken-off", "The upload broke off.", "Resume it."));
+                return Err(refuse(OfServer::BrokenOff));
             }
         }
         deadline = deadline.min(Instant::now() + BLOCK_TIME);

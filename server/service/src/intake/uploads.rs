@@ -5,12 +5,13 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
 use shared::api::{Id, NewFile};
+use shared::finding::OfServer;
 
 use super::{State, SubmissionRow};
 use crate::app::App;
 use crate::db::{Tx, now_ms, sql};
 use crate::jobs::{self, Kind};
-use crate::refusal::{conflict, missing, too_large};
+use crate::refusal::{missing, refuse};
 use crate::store::{Sharing, keys};
 use crate::trash;
 
@@ -47,13 +48,12 @@ pub async fn add(tx: &mut Tx, submission_id: &str, files: &[&NewFile]) -> Result
 /// Bytes count as stored only once they are durable, and only if they follow on from the last that were. So of two
 /// requests for one file, such as one whose connection died unnoticed and the one that took over, only one goes on.
 pub async fn append(app: &App, id: &str, offset: u64, bytes: Bytes) -> Result<()> {
-    let out_of_step =
-        || conflict("wrong-offset", "These are not the next bytes of the file.", "Ask for its offset with HEAD.");
+    let out_of_step = || refuse(OfServer::WrongOffset);
     let UploadRow { submission_id, size, stored, .. } =
         sql!("SELECT * FROM uploads WHERE id = $1", id).first(&app.db).await?.ok_or_else(|| missing("upload"))?;
     ensure!(stored == offset, out_of_step());
     let length = bytes.len() as u64;
-    ensure!(offset + length <= size, too_large("The file is longer than it was said to be.", "Send it anew."));
+    ensure!(offset + length <= size, refuse(OfServer::LongFile));
     if length == 0 {
         return Ok(());
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use shared::api::Id;
-use shared::finding::Finding;
+use shared::finding::{Code, OfServer};
 
 use super::attempt::Attempt;
 use crate::access::keys::hash;
@@ -21,13 +21,12 @@ pub async fn run(attempt: &Attempt<'_>, folder: &Path) -> Result<()> {
     let recording = arguments[0].clone();
     let mut check = attempt.launcher.check(app, folder, arguments).await?;
     if check.ok && check.recording.is_none() {
-        let message = "This is a calibration alone.";
-        let advice = "Send it together with the videos and the IMU table.";
-        check.findings.insert(0, Finding::error("no-videos", message, advice));
+        check.findings.insert(0, OfServer::NoVideos.finding());
         check.ok = false;
     }
     // That is the disk's fault and not the recording's, so its files must stay.
-    if let Some(refusal) = check.refusal().filter(|refusal| refusal.code == "cannot-write") {
+    if let Some(refusal) = check.refusal().filter(|refusal| matches!(refusal.code, Code::CannotWrite | Code::DiskFull))
+    {
         anyhow::bail!(refusal.clone());
     }
     // The collector need not wait for the fingerprint, which reads every byte.

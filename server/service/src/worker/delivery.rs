@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 use shared::api::Id;
-use shared::finding::Finding;
+use shared::finding::OfServer;
 
 use super::attempt::Attempt;
 use super::{check, export, process};
@@ -45,12 +45,7 @@ impl Attempt<'_> {
         tracing::info!(job = self.ticket.id, kind = word(&self.ticket.kind), attempt = number, "job started");
         let work = async {
             if number > limits::ATTEMPTS {
-                let advice = "The recording is kept. Try again, or ask whoever runs the server: its log has the cause.";
-                bail!(Finding::error(
-                    "interrupted",
-                    format!("The job was interrupted {} times.", limits::ATTEMPTS),
-                    advice
-                ));
+                bail!(OfServer::Interrupted { attempts: limits::ATTEMPTS }.finding());
             }
             self.tidy().await?;
             let folder = self.app.scratch.folder()?;

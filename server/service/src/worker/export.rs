@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use shared::episode::files;
+use shared::file_name::FileName;
 use zip::write::SimpleFileOptions;
 
 use super::attempt::Attempt;
@@ -13,7 +14,6 @@ use crate::catalogue::episodes::EpisodeRow;
 use crate::child::{INPUT, arguments};
 use crate::db::{json, now_ms, sql};
 use crate::store::{Sharing, files_under, keys};
-use crate::text;
 
 pub async fn run(attempt: &Attempt<'_>, folder: &Path) -> Result<()> {
     let app = attempt.app;
@@ -29,7 +29,7 @@ pub async fn run(attempt: &Attempt<'_>, folder: &Path) -> Result<()> {
     let (file, name) = match files_under(&out).await? {
         names if names.len() == 1 => (out.join(&names[0]), names[0].rsplit('/').next().unwrap_or_default().into()),
         names => {
-            let stem = format!("{}-{format}", text::file_name(&name));
+            let stem = format!("{}-{format}", FileName::READABLE.of(&name));
             let zip = folder.join("export.zip");
             let name = format!("{stem}.zip");
             (tokio::task::spawn_blocking(move || pack(&out, &names, &stem, &zip).map(|()| zip)).await??, name)

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use shared::episode::files;
+use shared::file_name::FileName;
 
 use super::attempt::{Attempt, PREVIEW};
 use crate::catalogue::episodes::{self, EpisodeRow, Summary};
@@ -14,7 +15,6 @@ use crate::db::sql;
 use crate::intake::submissions;
 use crate::refusal::missing;
 use crate::store::{Sharing, files_under, keys};
-use crate::text;
 
 pub async fn run(attempt: &Attempt<'_>, folder: &Path) -> Result<()> {
     let app = attempt.app;
@@ -23,7 +23,7 @@ pub async fn run(attempt: &Attempt<'_>, folder: &Path) -> Result<()> {
         sql!("SELECT * FROM episodes WHERE id = $1", id).first(&app.db).await?.ok_or_else(|| missing("episode"))?;
     let recording = match &revision {
         Some(revision) => {
-            let to = folder.join(INPUT).join(text::file_name(&name));
+            let to = folder.join(INPUT).join(FileName::READABLE.of(&name));
             app.store.fetch_folder(&episodes::source(app, id, revision).await?, &to, Sharing::Link).await?;
             arguments![to]
         }

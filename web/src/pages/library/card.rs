@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use shared::api::{Decision, EPISODE_FILE, Episode, Job, Right, pages};
 use shared::episode::{Verdict, files};
+use shared::finding::Code;
 
 use super::{Library, actions};
 use crate::pages::parts::{badge, words};
@@ -76,7 +77,7 @@ fn details(episode: Episode, library: Library) -> AnyView {
         badges.push(badge("", None, format!("Quality {:.0} %", outcome.quality * 100.0)));
     }
     match episode.failure {
-        Some(failure) if failure.code == "cancelled" => badges.push(badge("", None, "Cancelled")),
+        Some(failure) if failure.code == Code::Cancelled => badges.push(badge("", None, "Cancelled")),
         Some(failure) => {
             badges.push(badge("bad", Some("error"), "Failed"));
             remark = failure.message;

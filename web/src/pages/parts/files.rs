@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use js_sys::Uint8Array;
-use shared::finding::Finding;
+use shared::finding::OfPage;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::File;
 
@@ -20,9 +20,5 @@ pub async fn read(file: &File, range: Range<u64>) -> api::Result<Vec<u8>> {
 }
 
 pub fn unreadable(name: &str) -> api::Error {
-    let advice = "It may have been moved or changed, or its card taken out. Choose the files again.";
-    api::Error {
-        status: Some(400),
-        finding: Finding::error("unreadable-file", format!("{name} cannot be read on this device."), advice),
-    }
+    api::Error { status: Some(400), finding: OfPage::UnreadableFile { file: name }.finding() }
 }

@@ -112,7 +112,8 @@ fn ClipRow(desk: Desk, frames: Range<usize>, locked: bool) -> impl IntoView {
         episode.clips.iter().find(|clip| clip.frames.start == start).map(|clip| clip.label.clone()).unwrap_or_default()
     });
     let edit = move |change: &dyn Fn(&mut Vec<Clip>, usize)| {
-        if let (Some(index), mut clips) = (index.get(), desk.clips()) {
+        if let Some(index) = index.get() {
+            let mut clips = desk.clips();
             change(&mut clips, index);
             desk.live.set_clips(clips);
         }

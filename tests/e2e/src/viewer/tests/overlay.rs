@@ -81,7 +81,7 @@ impl Watch {
             let errors = drawing.errors_px(&self.projected(scene, burnt));
             assert_eq!(drawing.claimed, burnt);
             assert!(errors.iter().all(|&error| error <= 1.0), "frame {burnt}: {errors:?}");
-            joints = joints + errors.len();
+            joints += errors.len();
             worst_px = errors.into_iter().fold(worst_px, f64::max);
             told_apart +=
                 usize::from(drawing.errors_px(&self.projected(scene, burnt + 1)).iter().any(|&error| error > 1.0));
