@@ -72,6 +72,6 @@ impl<'a> Meter<'a> {
 
 /// Time left at the pace so far, once enough is done for the pace to mean something.
 pub fn seconds_left(elapsed_s: f64, fraction: f32) -> Option<f64> {
-    const LEAST_FRACTION: f32 = 0.03;
-    (fraction >= LEAST_FRACTION).then(|| elapsed_s * f64::from((1.0 - fraction).max(0.0) / fraction))
+    const MIN_FRACTION: f32 = 0.03;
+    (fraction >= MIN_FRACTION).then(|| elapsed_s * f64::from((1.0 - fraction).max(0.0) / fraction))
 }

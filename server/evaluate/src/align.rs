@@ -6,6 +6,7 @@ use shared::finding::{Finding, OfReference};
 use shared::pose::Pose;
 use vision::statistics::mean;
 
+use crate::settings::{CLOCK, HAND_EYE, READING};
 use crate::clock::{Clock, Matcher};
 use crate::figures::{Figures, figures};
 use crate::hand_eye::{self, HandEye, Instant};
@@ -13,12 +14,6 @@ use crate::track::{Track, angle_rad};
 use crate::truth::{BoardPoint, Truth};
 use crate::{Estimate, Options};
 
-/// By default, a fit is taken only if it divides the misfit by this. The hand-eye transform has six numbers with
-/// which to soak up the episode's own error, and the clock one.
-const CLOCK_GAIN: f64 = 1.5;
-const HAND_EYE_GAIN: f64 = 3.0;
-/// Turns that fit worse than this do not fix the clock.
-const MOST_CLOCK_MISFIT: f64 = 0.1;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum ClockChoice {
@@ -89,17 +84,15 @@ pub(crate) fn align(
 }
 
 fn choose_clock(own: &Track<Pose>, truth: &Truth, choice: ClockChoice) -> Result<(Clock, Origin), Finding> {
-    /// An offset under this is within what the turns can tell.
-    const LEAST_OFFSET_S: f64 = 1e-3;
     if let ClockChoice::Offset(offset_s) = choice {
         return Ok((Clock { offset_s, drift: 0.0 }, Origin::Given));
     }
     let (matcher, shared) = (Matcher::new(own, &truth.head), Clock::default());
     let differs = |found: Clock| {
-        own.span_s().iter().any(|&time_s| (found.reference_s(time_s) - time_s).abs() > LEAST_OFFSET_S)
-            && CLOCK_GAIN * matcher.misfit(found) < matcher.misfit(shared)
+        own.span_s().iter().any(|&time_s| (found.reference_s(time_s) - time_s).abs() > CLOCK.min_offset_s)
+            && CLOCK.offset_gain * matcher.misfit(found) < matcher.misfit(shared)
     };
-    match matcher.best().filter(|&found| matcher.misfit(found) < MOST_CLOCK_MISFIT) {
+    match matcher.best().filter(|&found| matcher.misfit(found) < CLOCK.max_misfit) {
         Some(found) if choice == ClockChoice::Fit || differs(found) => Ok((found, Origin::Fitted)),
         None if choice == ClockChoice::Fit => Err(OfReference::NoClockFits { name: &truth.name }.into()),
         _ => Ok((shared, Origin::Shared)),
@@ -107,8 +100,6 @@ fn choose_clock(own: &Track<Pose>, truth: &Truth, choice: ClockChoice) -> Result
 }
 
 fn check_overlap(instants: &[Instant], truth: &Truth) -> Result<(), Finding> {
-    /// Centimetres would give 100. No reconstruction is wrong by as much as this.
-    const MOST_SCALE: f64 = 30.0;
     let Some(first) = instants.first() else {
         return Err(OfReference::NoOverlap { name: &truth.name }.into());
     };
@@ -116,7 +107,7 @@ fn check_overlap(instants: &[Instant], truth: &Truth) -> Result<(), Finding> {
         instants.iter().map(|at| pose(first).inv_mul(pose(at)).translation.vector.norm()).fold(0.0, f64::max)
     };
     let (own_m, true_m) = (reach_m(|at| &at.head), reach_m(|at| &at.marker));
-    if true_m > 1.0 && true_m > MOST_SCALE * own_m {
+    if true_m > READING.min_reach && true_m > READING.max_scale * own_m {
         return Err(OfReference::HeadNotMetres { name: &truth.name, reach: true_m, episode_m: own_m }.into());
     }
     Ok(())
@@ -128,11 +119,9 @@ fn choose_hand_eye(
     choice: HandEyeChoice,
     findings: &mut Vec<Finding>,
 ) -> Result<(Pose, Origin), Finding> {
-    /// A misfit under this needs no explaining, and one over the other does.
-    const MISFIT_M: [f64; 2] = [0.5e-3, 30e-3];
     let misfit_m = |marker_from_head: &Pose| hand_eye::misfit_m(instants, marker_from_head).unwrap_or(0.0);
     let (solved, shared) = (hand_eye::solve(instants), Pose::identity());
-    let beats = |solved: &Pose, other: &Pose| misfit_m(other) > MISFIT_M[0].max(HAND_EYE_GAIN * misfit_m(solved));
+    let beats = |solved: &Pose, other: &Pose| misfit_m(other) > HAND_EYE.misfit_m[0].max(HAND_EYE.gain * misfit_m(solved));
 
     match (choice, solved) {
         (HandEyeChoice::Given(HandEye { marker_from_head }), _) => {
@@ -148,7 +137,7 @@ fn choose_hand_eye(
             Ok((solved, Origin::Fitted))
         }
         (HandEyeChoice::Auto, _) => {
-            if misfit_m(&shared) > MISFIT_M[1] {
+            if misfit_m(&shared) > HAND_EYE.misfit_m[1] {
                 findings.push(OfReference::Unlike.into());
             }
             Ok((shared, Origin::Shared))
@@ -159,8 +148,6 @@ fn choose_hand_eye(
 /// Projects the board's points through the reference's poses alone. Still frames test the geometry, and moving
 /// ones the clock as well.
 fn board_px(estimate: &Estimate, true_head: &Track<Pose>, board: &[BoardPoint]) -> Result<[Option<f64>; 2], Finding> {
-    const STILL_DEG_S: f64 = 3.0;
-    const HALF_WINDOW_S: f64 = 0.05;
     let mut errors_px = [Vec::new(), Vec::new()];
     for point in board {
         let camera = estimate.episode.manifest.rig.camera(point.camera)?;
@@ -168,8 +155,8 @@ fn board_px(estimate: &Estimate, true_head: &Track<Pose>, board: &[BoardPoint]) 
         let Some(pixel) = camera.project(&world_from_head.inverse_transform_point(&point.in_world)) else { continue };
         let time_s = true_head.times_s[point.frame];
         let mut turns =
-            [-HALF_WINDOW_S, HALF_WINDOW_S].into_iter().filter_map(|step| true_head.motion(time_s, time_s + step));
-        let moving = turns.any(|turn| angle_rad(&turn).to_degrees() > STILL_DEG_S * HALF_WINDOW_S);
+            [-HAND_EYE.still_for_s, HAND_EYE.still_for_s].into_iter().filter_map(|step| true_head.motion(time_s, time_s + step));
+        let moving = turns.any(|turn| angle_rad(&turn).to_degrees() > HAND_EYE.still_deg_s * HAND_EYE.still_for_s);
         errors_px[usize::from(moving)].push((pixel - point.pixel).norm());
     }
     Ok(errors_px.map(mean))

@@ -5,39 +5,11 @@ use shared::hand::{Side, joint};
 use vision::align::Alignment;
 use vision::statistics::{mean, median};
 
+use crate::settings::{AUDIT};
 use crate::clock::Clock;
 use crate::track::Track;
 use crate::truth::{Markers, TrueHand};
 
-struct Limits {
-    /// Fingers that move less than this from row to row, relative to the hand, are frozen; live ones move ten times it.
-    frozen_mm: f64,
-    /// For this long, since any motion pauses where it turns back.
-    frozen_s: f64,
-    /// Or for at least this many steps, if they start or end with a step of this much: a pause sets in gently.
-    abrupt: (usize, f64),
-    /// A second difference this many times the median of those around it is a spike.
-    spike_ratio: f64,
-    /// If it is at least this: beside a hand at rest, any start of motion is many times the median.
-    spike_mm: f64,
-    /// The rows on each side that give that median.
-    baseline_rows: usize,
-    /// Jumps no more rows apart than this are the two ends of one excursion.
-    spike_rows: usize,
-    /// A fingertip further than this from its marker has slipped; the marker's stalk accounts for half of it.
-    marker_mm: f64,
-}
-
-const LIMITS: Limits = Limits {
-    frozen_mm: 0.02,
-    frozen_s: 0.2,
-    abrupt: (3, 0.1),
-    spike_ratio: 6.0,
-    spike_mm: 3.0,
-    baseline_rows: 15,
-    spike_rows: 6,
-    marker_mm: 40.0,
-};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -54,10 +26,10 @@ impl Fault {
     pub fn reason(self) -> String {
         match self {
             Self::FrozenFingers => {
-                format!("fingers frozen relative to the wrist (under {} mm a row)", LIMITS.frozen_mm)
+                format!("fingers frozen relative to the wrist (under {} mm a row)", AUDIT.frozen_mm)
             }
-            Self::Spike => format!("a spike over {} times the baseline", LIMITS.spike_ratio),
-            Self::FarMarker => format!("a fingertip over {} mm from its marker", LIMITS.marker_mm),
+            Self::Spike => format!("a spike over {} times the baseline", AUDIT.spike_ratio),
+            Self::FarMarker => format!("a fingertip over {} mm from its marker", AUDIT.marker_mm),
             Self::Incomplete => "no wrist, or under half of the joints".into(),
         }
     }
@@ -108,11 +80,11 @@ fn frozen(hand: &Track<TrueHand>) -> Vec<bool> {
         mean(before.iter().zip(&now).map(|(before, now)| 1e3 * (as_one_body.apply(before) - now).norm()))
     };
     let steps_mm: Vec<Option<f64>> = (0..hand.values.len()).map(step_mm).collect();
-    let mut marked: Vec<bool> = steps_mm.iter().map(|step| step.is_some_and(|mm| mm < LIMITS.frozen_mm)).collect();
+    let mut marked: Vec<bool> = steps_mm.iter().map(|step| step.is_some_and(|mm| mm < AUDIT.frozen_mm)).collect();
     for run in runs(&marked, 1) {
-        let is_long = hand.times_s[run.end - 1] - hand.times_s[run.start - 1] >= LIMITS.frozen_s;
+        let is_long = hand.times_s[run.end - 1] - hand.times_s[run.start - 1] >= AUDIT.frozen_s;
         let mut edges_mm = [run.start - 1, run.end].into_iter().filter_map(|row| *steps_mm.get(row)?);
-        let is_abrupt = run.len() >= LIMITS.abrupt.0 && edges_mm.any(|mm| mm > LIMITS.abrupt.1);
+        let is_abrupt = run.len() >= AUDIT.abrupt.0 && edges_mm.any(|mm| mm > AUDIT.abrupt.1);
         marked[run].fill(is_long || is_abrupt);
     }
     marked
@@ -133,13 +105,13 @@ fn spikes(hand: &Track<TrueHand>) -> Vec<bool> {
     let jumps_mm: Vec<Option<f64>> = (0..hand.values.len()).map(jump_mm).collect();
     let is_jump = |row: usize| {
         let around =
-            &jumps_mm[row.saturating_sub(LIMITS.baseline_rows)..(row + LIMITS.baseline_rows + 1).min(jumps_mm.len())];
+            &jumps_mm[row.saturating_sub(AUDIT.baseline_rows)..(row + AUDIT.baseline_rows + 1).min(jumps_mm.len())];
         let over_baseline =
-            |mm: f64| median(around.iter().flatten().copied()).is_some_and(|usual| mm > LIMITS.spike_ratio * usual);
-        jumps_mm[row].is_some_and(|mm| mm > LIMITS.spike_mm && over_baseline(mm))
+            |mm: f64| median(around.iter().flatten().copied()).is_some_and(|usual| mm > AUDIT.spike_ratio * usual);
+        jumps_mm[row].is_some_and(|mm| mm > AUDIT.spike_mm && over_baseline(mm))
     };
     let mut marked: Vec<bool> = (0..jumps_mm.len()).map(is_jump).collect();
-    for run in runs(&marked, LIMITS.spike_rows) {
+    for run in runs(&marked, AUDIT.spike_rows) {
         // The sound row on each side of an excursion has a large second difference too.
         let sound = usize::from(run.len() >= 3);
         marked[run.clone()].fill(false);
@@ -154,6 +126,6 @@ fn far(hand: &Track<TrueHand>, markers: &Markers) -> Vec<bool> {
         Some(1e3 * (hand.values[row].as_ref()?.joints[joint::THUMB_TIP * (finger + 1)]? - from.lerp(to, share)).norm())
     };
     let is_far =
-        |row| (0..markers.len()).any(|finger| distance_mm(row, finger).is_some_and(|mm| mm > LIMITS.marker_mm));
+        |row| (0..markers.len()).any(|finger| distance_mm(row, finger).is_some_and(|mm| mm > AUDIT.marker_mm));
     (0..hand.values.len()).map(is_far).collect()
 }

@@ -1,4 +1,8 @@
 //! Where the head's frame lies among the markers on the rig: AX = XB, with scale fixed at 1 (Park and Martin, 1994).
+//!
+//! A is a motion of the markers, B the same motion of the head, and X the unknown `marker_from_head`. Its rotation
+//! minimises Σ |log Ra − R log Rb|² (orthogonal Procrustes), and then its translation Σ |(Ra − I) t − (R tb − ta)|²
+//! (linear least squares). Motions with large residuals are trimmed, twice.
 
 use std::path::Path;
 
@@ -10,16 +14,9 @@ use shared::rig::Camera;
 use vision::align::nearest_rotation;
 use vision::statistics::{mean, median};
 
+use crate::settings::{HAND_EYE, READING};
 use crate::track::angle_rad;
 
-/// Every pair of this many instants gives a motion.
-const MOST_INSTANTS: usize = 150;
-/// The least root-mean-square turn about a second axis. Turns about one axis alone say nothing of the shift along it.
-const LEAST_TURN_DEG: f64 = 2.0;
-/// Near half a turn, noise can flip a rotation vector.
-const MOST_TURN_DEG: f64 = 150.0;
-/// A motion that fits this many times worse than the median is left out of the next round.
-const OUTLIER_RATIO: f64 = 3.0;
 
 /// What `--save-hand-eye` writes and `--hand-eye` reads.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -32,7 +29,7 @@ impl HandEye {
         let read = || -> Result<Self, Box<dyn std::error::Error>> {
             let mut own: Self = serde_json::from_str(std::fs::read_to_string(path)?.trim_start_matches('\u{feff}'))?;
             let length = own.marker_from_head.rotation.renormalize();
-            if (length - 1.0).abs() < 0.02 { Ok(own) } else { Err(Unreadable::Quaternion.to_string().into()) }
+            if (length - 1.0).abs() < READING.quaternion_tolerance { Ok(own) } else { Err(Unreadable::Quaternion.to_string().into()) }
         };
         read().map_err(|cause| OfReference::HandEyeInvalid { path, cause: &cause }.into())
     }
@@ -51,16 +48,16 @@ pub fn solve(instants: &[Instant]) -> Option<Pose> {
     let mut motions = motions(instants);
     for _ in 0..2 {
         let marker_from_head = fit(&motions)?;
-        let miss = |motion: &[Pose; 2]| miss_m(motion, &marker_from_head);
-        let most_m = OUTLIER_RATIO * median(motions.iter().map(miss))?;
-        motions.retain(|motion| miss(motion) <= most_m);
+        let residual = |motion: &[Pose; 2]| residual_m(motion, &marker_from_head);
+        let max_m = HAND_EYE.outlier_ratio * median(motions.iter().map(residual))?;
+        motions.retain(|motion| residual(motion) <= max_m);
     }
     fit(&motions)
 }
 
 /// How badly a transform explains the motions, as a median.
 pub fn misfit_m(instants: &[Instant], marker_from_head: &Pose) -> Option<f64> {
-    median(motions(instants).iter().map(|motion| miss_m(motion, marker_from_head)))
+    median(motions(instants).iter().map(|motion| residual_m(motion, marker_from_head)))
 }
 
 /// Solves on the even seconds alone. Then, over the odd seconds, carries points at arm's length from one instant
@@ -79,10 +76,10 @@ pub fn held_out_px(instants: &[Instant], camera: &Camera) -> Option<f64> {
 
 /// A and B.
 fn motions(instants: &[Instant]) -> Vec<[Pose; 2]> {
-    let chosen: Vec<&Instant> = instants.iter().step_by(instants.len() / MOST_INSTANTS + 1).collect();
+    let chosen: Vec<&Instant> = instants.iter().step_by(instants.len() / HAND_EYE.max_instants + 1).collect();
     let pairs = chosen.iter().enumerate().flat_map(|(index, to)| chosen[..index].iter().map(move |from| (from, to)));
     let motions = pairs.map(|(from, to)| [from.marker.inv_mul(&to.marker), from.head.inv_mul(&to.head)]);
-    motions.filter(|[_, head]| angle_rad(head).to_degrees() < MOST_TURN_DEG).collect()
+    motions.filter(|[_, head]| angle_rad(head).to_degrees() < HAND_EYE.max_turn_deg).collect()
 }
 
 fn fit(motions: &[[Pose; 2]]) -> Option<Pose> {
@@ -95,15 +92,14 @@ fn fit(motions: &[[Pose; 2]]) -> Option<Pose> {
         target += lever.transpose() * (rotation * head.translation.vector - marker.translation.vector);
     }
     let weakest_rad = (normal.symmetric_eigenvalues().min() / motions.len() as f64).sqrt();
-    let shift = normal.cholesky().filter(|_| weakest_rad.to_degrees() >= LEAST_TURN_DEG)?.solve(&target);
+    let shift = normal.cholesky().filter(|_| weakest_rad.to_degrees() >= HAND_EYE.min_turn_deg)?.solve(&target);
     Some(Pose::from_parts(shift.into(), rotation))
 }
 
-/// How far AX is from XB; a turn counts by what it moves at arm's length.
-fn miss_m([marker, head]: &[Pose; 2], marker_from_head: &Pose) -> f64 {
-    const ARM_M: f64 = 0.5;
+/// How far AX is from XB.
+fn residual_m([marker, head]: &[Pose; 2], marker_from_head: &Pose) -> f64 {
     let error = (marker * marker_from_head).inv_mul(&(marker_from_head * head));
-    error.translation.vector.norm().hypot(ARM_M * angle_rad(&error))
+    error.translation.vector.norm().hypot(HAND_EYE.arm_m * angle_rad(&error))
 }
 
 #[cfg(test)]

@@ -1,4 +1,6 @@
 //! The hands' errors, each hand in the frame of its own head, so that none is aligned to the reference.
+//!
+//! Only PA-MPJPE aligns a hand: by Procrustes analysis, the similarity that minimises its joints' squared distances.
 
 use episode::figures::{jitter_mm, violation_rate};
 use nalgebra::Point3;
@@ -9,16 +11,13 @@ use shared::pose::Pose;
 use vision::align::Alignment;
 use vision::statistics::mean;
 
+use crate::settings::{SCORING};
 use crate::Estimate;
 use crate::clock::Clock;
 use crate::figures::{Figures, figures};
 use crate::track::Track;
 use crate::truth::TrueHand;
 
-/// A hand whose joints are further than this from the reference's, on average, is not that hand.
-const SAME_HAND_MM: f64 = 100.0;
-/// A hand that this many cameras see must be found.
-const NEEDED_VIEWS: usize = 2;
 
 #[derive(Clone, Copy, Serialize)]
 pub struct Placeholder {
@@ -27,7 +26,7 @@ pub struct Placeholder {
 }
 
 /// As much as the worst hand that still counts as found, so that leaving out a hard frame never pays.
-pub const PLACEHOLDER: Placeholder = Placeholder { mm: SAME_HAND_MM, px: 100.0 };
+pub const PLACEHOLDER: Placeholder = Placeholder { mm: SCORING.same_hand_mm, px: 100.0 };
 
 /// One hand at one frame that the reference has a word on.
 #[derive(Clone, Copy)]
@@ -117,7 +116,7 @@ impl<'a> Scorer<'a> {
             self.errors(&joints.map(|joint| head.world_from_head.inverse_transform_point(&joint)), &theirs)
         });
         Some(Outcome {
-            wanted: views.map_or_else(|| in_view.count(), usize::from) >= NEEDED_VIEWS,
+            wanted: views.map_or_else(|| in_view.count(), usize::from) >= SCORING.needed_views,
             given: own.is_some(),
             errors,
         })
@@ -128,7 +127,7 @@ impl<'a> Scorer<'a> {
         let (ours, theirs): (Vec<_>, Vec<_>) =
             ours.iter().zip(theirs).filter_map(|(&own, &other)| Some((own, other?))).unzip();
         let pairs = || ours.iter().zip(&theirs);
-        let joints_mm = mean(pairs().map(|(own, other)| 1e3 * (own - other).norm())).filter(|&mm| mm < SAME_HAND_MM)?;
+        let joints_mm = mean(pairs().map(|(own, other)| 1e3 * (own - other).norm())).filter(|&mm| mm < SCORING.same_hand_mm)?;
         let procrustes = Alignment::similar(&ours, &theirs)?;
         let shape_mm = mean(pairs().map(|(own, other)| 1e3 * (procrustes.apply(own) - other).norm()))?;
         let pixels = mean(self.estimate.episode.manifest.rig.cameras.iter().flat_map(|camera| {
@@ -145,7 +144,7 @@ fn detection(outcomes: &[Outcome]) -> Figures {
     let wanted = || outcomes.iter().filter(|outcome| outcome.wanted).map(|outcome| outcome.errors);
     let of_found = |error: fn(Errors) -> Option<f64>| mean(wanted().flatten().filter_map(error));
     let charged =
-        |error: fn(Errors) -> Option<f64>, miss: f64| mean(wanted().filter_map(|it| it.map_or(Some(miss), error)));
+        |error: fn(Errors) -> Option<f64>, penalty: f64| mean(wanted().filter_map(|it| it.map_or(Some(penalty), error)));
     let f1 =
         |recall: f64| if recall == 0.0 { Some(0.0) } else { precision.map(|it| 2.0 * it * recall / (it + recall)) };
     figures([

@@ -1,18 +1,18 @@
-//! The head's errors.
+//! The head's errors: absolute trajectory error (ATE) and relative pose error (RPE).
+//!
+//! ATE is taken after Umeyama's rigid alignment, whose unknowns are the rotation and translation between the two
+//! worlds, and whose cost is the sum of squared distances between positions.
 
 use nalgebra::{Matrix4, Point3, Quaternion};
 use shared::pose::{self, Pose, Rotation};
 use vision::align::Alignment;
 use vision::statistics::root_mean_square;
 
+use crate::settings::{SCORING};
 use crate::figures::{Figures, figures};
 use crate::track::{Track, angle_rad};
 
-/// The steady figures leave out this much, in which a system that starts from its IMU settles.
-pub const STEADY_FROM_S: f64 = 5.0;
 const RPE_STEP_S: f64 = 1.0;
-/// A shorter path says little about scale.
-const LEAST_EXTENT_M: f64 = 0.2;
 
 #[derive(Clone, Copy)]
 pub struct FrameError {
@@ -42,8 +42,8 @@ pub fn score(own: &Track<Pose>, truth: &Track<Pose>, from_s: f64) -> (Figures, V
         Some(truth.motion(time_s, time_s + RPE_STEP_S)?.inv_mul(&own.motion(time_s, time_s + RPE_STEP_S)?))
     };
     let steps: Vec<Pose> = own.times_s[frames.clone()].iter().filter_map(step_error).collect();
-    let (least, most) = theirs.iter().fold((theirs[0], theirs[0]), |(least, most), at| (least.inf(at), most.sup(at)));
-    let scaled = Alignment::similar(&ours, &theirs).filter(|_| (most - least).max() > LEAST_EXTENT_M);
+    let (min, max) = theirs.iter().fold((theirs[0], theirs[0]), |(min, max), at| (min.inf(at), max.sup(at)));
+    let scaled = Alignment::similar(&ours, &theirs).filter(|_| (max - min).max() > SCORING.min_extent_m);
     let share =
         |track: &Track<Pose>| track.values[frames.clone()].iter().flatten().count() as f64 / frames.len() as f64;
     let figures = figures([

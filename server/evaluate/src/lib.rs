@@ -8,6 +8,7 @@ mod hand_eye;
 mod hands;
 mod head;
 pub mod report;
+mod settings;
 mod track;
 mod truth;
 
@@ -26,6 +27,7 @@ pub use truth::{TrueHand, Truth};
 
 use align::Aligned;
 use audit::LeftOut;
+use settings::{SCORING};
 use figures::{Figures, Scores};
 
 #[derive(Clone, Debug, Default)]
@@ -106,7 +108,7 @@ fn score(folder: &Path, truth: &Path, options: &Options) -> Result<Scored, Findi
     let truth = Truth::read(truth, estimate.frames[0].stamp_ns as f64 / 1e9)?;
     let (aligned, true_head) = align::align(&estimate, &truth, options, &mut findings)?;
     let (head, head_errors) = head::score(&estimate.head(), &true_head, 0.0);
-    let steady = head::score(&estimate.head(), &true_head, head::STEADY_FROM_S).0;
+    let steady = head::score(&estimate.head(), &true_head, SCORING.steady_from_s).0;
     let mut scores = Scores { head, steady, hands: Figures::new(), hands_unaudited: Figures::new() };
     let (mut left_out, mut hands_mm) = (Vec::new(), [Vec::new(), Vec::new()]);
     if let Some(hands) = &truth.hands {

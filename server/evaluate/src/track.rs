@@ -3,8 +3,8 @@
 use shared::pose::{self, Pose};
 use vision::statistics::median;
 
-/// A value counts for times this close to its own, even beside a gap.
-const SAME_INSTANT_S: f64 = 0.002;
+use crate::settings::{READING};
+
 
 #[derive(Clone, Default)]
 pub struct Track<T> {
@@ -20,9 +20,9 @@ impl<T> Track<T> {
     /// `rows` are in order of time.
     pub fn new(rows: Vec<(f64, Option<T>)>) -> Self {
         let (times_s, values): (Vec<f64>, _) = rows.into_iter().unzip();
-        // One lost row is bridged, and a rate down to 4 Hz is believed.
+        
         let usual_s = median(times_s.windows(2).map(|pair| pair[1] - pair[0])).unwrap_or(0.0);
-        Self { times_s, values, longest_step_s: (2.5 * usual_s).min(0.26) }
+        Self { times_s, values, longest_step_s: (READING.max_steps * usual_s).min(READING.max_step_s) }
     }
 
     pub fn span_s(&self) -> [f64; 2] {
@@ -48,7 +48,7 @@ impl<T> Track<T> {
         let nearest = if distance_s(before) < distance_s(after) { before } else { after };
         if let Some(((from, to), [first, second])) = pair.and_then(|pair| Some((pair, self.run(before)?))) {
             Some(Some((first, second, (time_s - from) / (to - from))))
-        } else if distance_s(nearest) < SAME_INSTANT_S {
+        } else if distance_s(nearest) < READING.same_instant_s {
             Some(self.values[nearest].as_ref().map(|value| (value, value, 0.0)))
         } else {
             pair.map(|_| None)

@@ -12,7 +12,7 @@ use shared::lens::{Intrinsics, LensModel};
 use shared::pose::Pose;
 use shared::rig::Camera;
 
-use crate::lens::{LEAST_COSINE, OpenCvLens};
+use crate::lens::{MIN_COSINE, OpenCvLens};
 use crate::take::Take;
 
 /// COLMAP's pixel centres lie this far from ours.
@@ -99,7 +99,7 @@ fn link(
         let camera = &cameras[usize::from(seen.camera)];
         let world_from_camera = pictures.get(&key(seen))?.world_from_head * camera.head_from_camera;
         let ray = world_from_camera.inverse_transform_point(&points[seen.point as usize].position.cast()).coords;
-        let pixel = camera.lens.project(&ray).filter(|_| ray.z > LEAST_COSINE * ray.norm())?;
+        let pixel = camera.lens.project(&ray).filter(|_| ray.z > MIN_COSINE * ray.norm())?;
         Some((pixel - seen.pixel.cast()).norm())
     };
     let mut usable: Vec<_> = observations.into_iter().filter_map(|seen| Some((seen, error_px(&seen)?))).collect();

@@ -5,7 +5,7 @@ use shared::lens::{Lens, LensModel};
 use shared::rig::{Camera, spread_directions};
 
 /// OpenCV's models and COLMAP's divide by depth, and so end short of 90° off axis. This is the cosine of 88°.
-pub const LEAST_COSINE: f64 = 0.035;
+pub const MIN_COSINE: f64 = 0.035;
 
 pub struct OpenCvLens {
     pub focal_px: [f64; 2],
@@ -29,11 +29,11 @@ impl OpenCvLens {
         }
     }
 
-    /// The distance from the centre is linear in the odd powers of the angle off axis.
+    /// Linear least squares on the distance from the centre: the unknowns weigh the odd powers of the angle off axis.
     fn fitted(camera: &Camera) -> Self {
         let true_lens = camera.lens.intrinsics();
         let seen = |ray: Vector3<f64>| Some((ray, camera.lens.project(&ray).filter(|at| camera.contains(at, 0.0))?));
-        let rays: Vec<_> = spread_directions(8000).filter(|ray| ray.z > LEAST_COSINE).filter_map(seen).collect();
+        let rays: Vec<_> = spread_directions(8000).filter(|ray| ray.z > MIN_COSINE).filter_map(seen).collect();
         let (mut normal, mut target) = (Matrix5::zeros(), Vector5::zeros());
         for (ray, pixel) in &rays {
             let [u, v] = [0, 1].map(|axis| (pixel[axis] - true_lens.centre_px[axis]) / true_lens.focal_px[axis]);
@@ -45,8 +45,9 @@ impl OpenCvLens {
         let (focal_px, k) =
             (true_lens.focal_px.map(|focal| focal * terms[0]), [1, 2, 3, 4].map(|i| terms[i] / terms[0]));
         let lens = Lens::new(focal_px, true_lens.centre_px, LensModel::KannalaBrandt { k });
-        let misses = rays.iter().map(|(ray, pixel)| lens.project(ray).map_or(f64::INFINITY, |at| (at - pixel).norm()));
-        let worst_px = misses.fold(0.0, f64::max);
+        let residuals =
+            rays.iter().map(|(ray, pixel)| lens.project(ray).map_or(f64::INFINITY, |at| (at - pixel).norm()));
+        let worst_px = residuals.fold(0.0, f64::max);
         Self { focal_px, centre_px: true_lens.centre_px, is_fisheye: true, distortion: k.into(), worst_px }
     }
 }

@@ -12,7 +12,7 @@ use crate::plan::Part;
 
 /// Exported video is for training, so it is finer than the review video, and a loader that picks frames at
 /// random decodes few that it does not want.
-pub const VIDEO: video::Settings = video::Settings { key_interval: 15, rate_factor: 21, most_kbit_s: None };
+pub const VIDEO: video::Settings = video::Settings { key_interval: 15, rate_factor: 21, max_kbit_s: None };
 
 pub struct Take<'a> {
     pub part: &'a Part,

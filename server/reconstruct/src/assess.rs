@@ -8,8 +8,8 @@ use shared::hand::{HandMesh, Side};
 struct Limits {
     /// Shares of the frames below which a recording is not worth keeping: with the head in the main world, and
     /// with a measured hand.
-    least_head_share: f64,
-    least_quality: f32,
+    min_head_share: f64,
+    min_quality: f32,
     /// Expected errors above which a stretch is doubtful: several times the usual.
     head_sigma_mm: f32,
     hand_sigma_mm: f32,
@@ -20,8 +20,8 @@ struct Limits {
 }
 
 const LIMITS: Limits = Limits {
-    least_head_share: 0.8,
-    least_quality: 0.3,
+    min_head_share: 0.8,
+    min_quality: 0.3,
     head_sigma_mm: 5.0,
     hand_sigma_mm: 15.0,
     longest_loss_s: 1.5,
@@ -47,9 +47,9 @@ pub fn report(recording: &Recording, head: &head::Solution, frames: &[Frame], ha
 
 fn verdict(report: &Report, frames: &[Frame]) -> Verdict {
     let in_main_world = frames.iter().filter(|frame| frame.head.is_some_and(|head| head.segment == 0)).count();
-    let head_lost = (in_main_world as f64) < LIMITS.least_head_share * frames.len() as f64;
+    let head_lost = (in_main_world as f64) < LIMITS.min_head_share * frames.len() as f64;
     let dark = report.findings.iter().any(|finding| finding.code == Code::PicturesDark);
-    let reason = match (head_lost, report.quality < LIMITS.least_quality) {
+    let reason = match (head_lost, report.quality < LIMITS.min_quality) {
         (false, false) => return Verdict::Keep,
         _ if dark => "It is too dark. Turn on more lights and record again.",
         (true, _) => {

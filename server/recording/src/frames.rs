@@ -9,6 +9,7 @@ use tempfile::TempDir;
 use vision::image::{Image, RigFrame};
 
 use crate::Recording;
+use crate::limits::LIMITS;
 use crate::video::{Decoder, Gpu, Track};
 
 pub struct Frames {
@@ -83,8 +84,6 @@ impl Recording {
 
     /// Up to `count` frames, rising and spread over the recording, that lie at or just after key frames.
     pub fn cheap_frames(&self, count: usize) -> Vec<usize> {
-        /// Each is sought among this many frames.
-        const MOST_WEIGHED: usize = 1000;
         let cost = |&frame: &usize| {
             let cameras = self.tracks.iter().zip(&self.timeline.pictures);
             let since_key = cameras.map(|(track, pictures)| {
@@ -95,12 +94,9 @@ impl Recording {
             })
         };
         let border = |part: usize| part * self.stamps_ns.len() / count;
-        (0..count).filter_map(|part| (border(part)..border(part + 1)).take(MOST_WEIGHED).min_by_key(cost)).collect()
-    }
-
-    /// The frames that [`Self::cheap_frames`] names.
-    pub fn glimpses(&self, count: usize) -> Result<Vec<RigFrame>, Finding> {
-        self.frames_at(&self.cheap_frames(count))
+        (0..count)
+            .filter_map(|part| (border(part)..border(part + 1)).take(LIMITS.frames_weighed).min_by_key(cost))
+            .collect()
     }
 
     /// The frames at rising `indices`; those between them are decoded only as far as they must be.

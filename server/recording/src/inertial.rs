@@ -121,5 +121,5 @@ fn gravity_scatter(samples: &[ImuSample], rad_per_unit: f64) -> f64 {
         }
         (window.len() > 2).then(|| 1.0 - sum.norm() / (window.len() - 1) as f64)
     };
-    mean(windows.iter().step_by(windows.len() / IMU.most_windows + 1).filter_map(scatter)).unwrap_or(0.0)
+    mean(windows.iter().step_by(windows.len() / IMU.max_windows + 1).filter_map(scatter)).unwrap_or(0.0)
 }

@@ -27,6 +27,13 @@ pub struct Limits {
     pub topics: usize,
     /// No message that we read has a longer list, and lists cost far more here than in the file.
     pub list_items: usize,
+    pub nested_messages: usize,
+    /// Any zip may unpack to this much, whatever its own size.
+    pub always_unpacked_bytes: u64,
+    /// How far a search goes: for the calibration, the IMU's table, and a frame that is cheap to decode.
+    pub documents_opened: usize,
+    pub tables_opened: usize,
+    pub frames_weighed: usize,
 }
 
 pub const LIMITS: Limits = Limits {
@@ -45,6 +52,11 @@ pub const LIMITS: Limits = Limits {
     block_bytes: 500_000_000,
     topics: 2000,
     list_items: 1 << 12,
+    nested_messages: 16,
+    always_unpacked_bytes: 100_000_000,
+    documents_opened: 64,
+    tables_opened: 32,
+    frames_weighed: 1000,
 };
 
 impl Limits {

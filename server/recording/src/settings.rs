@@ -41,10 +41,23 @@ pub struct Tables {
     pub min_agreeing_tenths: usize,
     /// A time this many usual steps from all the others is garbled.
     pub stray_steps: f64,
+    /// The form of a table is worked out from this much of its start.
+    pub sample_bytes: u64,
+    /// A header may have a row of groups above it and a row of units below.
+    pub header_rows: usize,
+    /// Titles and notes above a table are taken to be no longer than this.
+    pub preamble_rows: usize,
 }
 
-pub const TABLES: Tables =
-    Tables { rows_per_fault: 20, rows_per_repeat: 10, min_agreeing_tenths: 8, stray_steps: 10.0 };
+pub const TABLES: Tables = Tables {
+    rows_per_fault: 20,
+    rows_per_repeat: 10,
+    min_agreeing_tenths: 8,
+    stray_steps: 10.0,
+    sample_bytes: 1 << 15,
+    header_rows: 3,
+    preamble_rows: 40,
+};
 
 pub struct Timing {
     /// A step this many times the usual one has lost a picture.
@@ -84,7 +97,7 @@ pub struct Imu {
     pub hardest_m_s2: f64,
     /// Long enough for a wrong unit to turn gravity, and too short for a bias to.
     pub window_ns: i64,
-    pub most_windows: usize,
+    pub max_windows: usize,
     /// The scatter of gravity that a bias of 0.2 rad/s would cause in a window.
     pub bias_scatter: f64,
     /// How many times more gravity must scatter in the other unit: for degrees, for radians, and for radians to be doubted.
@@ -99,7 +112,7 @@ pub const IMU: Imu = Imu {
     fastest_rad_s: 35.0,
     hardest_m_s2: 320.0,
     window_ns: 500_000_000,
-    most_windows: 400,
+    max_windows: 400,
     bias_scatter: 4e-4,
     degrees_gain: 5.0,
     radians_gain: 2.0,

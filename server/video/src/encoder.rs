@@ -12,7 +12,7 @@ pub struct Settings {
     /// x264's constant rate factor: lower is finer, and 6 less doubles the size.
     pub rate_factor: u8,
     /// Quality gives way where a second of video would take more than this.
-    pub most_kbit_s: Option<u32>,
+    pub max_kbit_s: Option<u32>,
 }
 
 pub struct Encoder {
@@ -27,7 +27,7 @@ impl Encoder {
     }
 
     pub(crate) fn open(canvas: &Canvas, rate_hz: u32, settings: Settings, flags: codec::Flags) -> Result<Self, Error> {
-        let Settings { key_interval, rate_factor, most_kbit_s } = settings;
+        let Settings { key_interval, rate_factor, max_kbit_s } = settings;
         let mut video = context("libx264", canvas, rate_hz)?;
         video.set_flags(flags);
         video.set_colorspace(color::Space::BT709);
@@ -35,7 +35,7 @@ impl Encoder {
         video.set_color_transfer_characteristic(color::TransferCharacteristic::BT709);
         // Sub-pixel motion halves the quickest preset's bit rate on head-worn video, for a tenth more time.
         let mut parameters = format!("keyint={key_interval}:scenecut=0:bframes=0:crf={rate_factor}:subme=1");
-        parameters.extend(most_kbit_s.map(|most| format!(":vbv-maxrate={most}:vbv-bufsize={most}")));
+        parameters.extend(max_kbit_s.map(|max| format!(":vbv-maxrate={max}:vbv-bufsize={max}")));
         let options = [("preset", "ultrafast"), ("tune", "zerolatency"), ("x264-params", &parameters)];
         Ok(Self { codec: video.open_with(Dictionary::from_iter(options))?, frame_count: 0 })
     }

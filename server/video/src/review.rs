@@ -11,7 +11,7 @@ use crate::mp4::Fragments;
 use crate::{Settings, VideoFile, jpeg, layout, turned};
 
 /// A seek decodes a third of a second at most, and half of a 20 Mbit/s link is enough to play.
-const SETTINGS: Settings = Settings { key_interval: 20, rate_factor: 25, most_kbit_s: Some(10_000) };
+const SETTINGS: Settings = Settings { key_interval: 20, rate_factor: 25, max_kbit_s: Some(10_000) };
 const _: () = assert!(PIECE_FRAMES.is_multiple_of(SETTINGS.key_interval), "each piece starts with a key frame");
 
 type Sink<'a> = Box<dyn FnMut(&[u8]) -> Result<(), Finding> + Send + 'a>;

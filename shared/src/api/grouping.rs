@@ -8,7 +8,7 @@ const PACKED: [&str; 2] = ["zip", "mcap"];
 const CALIBRATIONS: [&str; 3] = ["yaml", "yml", "json"];
 const TABLES: [&str; 3] = ["csv", "tsv", "txt"];
 /// Fewer images in a folder are photos or thumbnails, not a camera's frames.
-const FEWEST_FRAMES: usize = 3;
+const MIN_FRAMES: usize = 3;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Found {
@@ -47,7 +47,7 @@ fn those<'a>(files: &[File<'a>], extensions: &[&str]) -> Vec<File<'a>> {
 }
 
 fn cameras(files: &[File]) -> usize {
-    those(files, &VIDEOS).len() + usize::from(those(files, &IMAGES).len() >= FEWEST_FRAMES)
+    those(files, &VIDEOS).len() + usize::from(those(files, &IMAGES).len() >= MIN_FRAMES)
 }
 
 fn whole(folder: &str, files: &[File]) -> Found {

@@ -9,7 +9,7 @@ use crate::hand::{HandMesh, Side, joint};
 use crate::pose::Pose;
 
 /// More than a timeline has pixels.
-const MOST_SPANS: usize = 4096;
+const MAX_SPANS: usize = 4096;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Overview {
@@ -67,7 +67,7 @@ impl Lane {
 impl Overview {
     /// With no frames added yet.
     pub fn empty(frame_count: usize) -> Self {
-        let span_frames = frame_count.div_ceil(MOST_SPANS).max(1);
+        let span_frames = frame_count.div_ceil(MAX_SPANS).max(1);
         Self { span_frames, spans: vec![Span::default(); frame_count.div_ceil(span_frames)] }
     }
 
@@ -190,7 +190,7 @@ mod tests {
         frames[20_000].hands[1].as_mut().unwrap().state = State::Bridged;
         frames[30_000].head = None;
         let overview = Overview::of(&frames, &hand());
-        assert!(overview.spans.len() <= MOST_SPANS);
+        assert!(overview.spans.len() <= MAX_SPANS);
         let marked = |is_marked: fn(&Span) -> bool| -> Vec<usize> {
             (0..overview.spans.len()).filter(|&span| is_marked(&overview.spans[span])).collect()
         };

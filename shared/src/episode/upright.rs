@@ -7,8 +7,8 @@ impl Manifest {
     pub fn quarter_turns(&self, camera: usize) -> usize {
         let up = self.rig.cameras[camera].head_from_camera.inverse_transform_vector(&self.up_in_head);
         // A camera that looks straight up or down has no upright, and is left as it is.
-        const LEAST_LEAN: f64 = 0.2;
+        const MIN_LEAN: f64 = 0.2;
         let turns = (-up.x).atan2(-up.y) / std::f64::consts::FRAC_PI_2;
-        if up.xy().norm() < LEAST_LEAN { 0 } else { turns.round().rem_euclid(4.0) as usize }
+        if up.xy().norm() < MIN_LEAN { 0 } else { turns.round().rem_euclid(4.0) as usize }
     }
 }

@@ -115,7 +115,7 @@ mod tests {
         }
     }
 
-    fn grip() -> HandPose {
+    fn flexed() -> HandPose {
         HandPose {
             world_from_wrist: Pose::identity(),
             fingers: std::array::from_fn(|bone| Vector3::new(0.1, -0.2, 0.1 * bone as f32)),
@@ -125,7 +125,7 @@ mod tests {
     #[test]
     fn posing_keeps_bone_lengths_and_carries_vertices_with_their_joints() {
         let mesh = stick_hand();
-        let hand = HandPose { world_from_wrist: Pose::new(Vector3::new(0.1, 0.2, 0.3), Vector3::y()), ..grip() };
+        let hand = HandPose { world_from_wrist: Pose::new(Vector3::new(0.1, 0.2, 0.3), Vector3::y()), ..flexed() };
         let (joints, vertices) = (mesh.posed_joints(&hand), mesh.posed_vertices(&hand));
         for joint in 0..JOINTS {
             let length = |joints: &Joints| (joints[joint] - joints[JOINT_PARENTS[joint]]).norm();
@@ -139,9 +139,9 @@ mod tests {
         let mut right = stick_hand();
         right.pose_correctives =
             (0..135).map(|entry| vec![Vector3::new(1e-5, 2e-5, -1e-5) * entry as f32; JOINTS]).collect();
-        let mirrored_grip = HandPose { fingers: grip().fingers.map(|v| Vector3::new(v.x, -v.y, -v.z)), ..grip() };
-        let left = right.clone().mirrored().posed_vertices(&mirrored_grip);
-        for (right, left) in right.posed_vertices(&grip()).iter().zip(left) {
+        let mirrored_flexed = HandPose { fingers: flexed().fingers.map(|v| Vector3::new(v.x, -v.y, -v.z)), ..flexed() };
+        let left = right.clone().mirrored().posed_vertices(&mirrored_flexed);
+        for (right, left) in right.posed_vertices(&flexed()).iter().zip(left) {
             assert!((Point3::new(-right.x, right.y, right.z) - left).norm() < 1e-6);
         }
     }

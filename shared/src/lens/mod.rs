@@ -27,7 +27,7 @@ pub struct Lens {
     intrinsics: Intrinsics,
     /// Distance from the centre of the normalised plane, every [`PROFILE_STEP_RAD`] off axis; rising.
     profile: Vec<f64>,
-    least_cosine: f64,
+    min_cosine: f64,
 }
 
 const PROFILE_STEP_RAD: f64 = std::f64::consts::PI / 720.0;
@@ -48,7 +48,7 @@ impl From<Intrinsics> for Lens {
         }
         // The last sample may already lie just past the fold.
         profile.truncate((profile.len() - 1).max(1));
-        Self { intrinsics, least_cosine: ((profile.len() - 1) as f64 * PROFILE_STEP_RAD).cos(), profile }
+        Self { intrinsics, min_cosine: ((profile.len() - 1) as f64 * PROFILE_STEP_RAD).cos(), profile }
     }
 }
 
@@ -69,7 +69,7 @@ impl Lens {
 
     /// How far off axis the model holds; the sensor usually ends sooner.
     pub fn half_field_rad(&self) -> f64 {
-        self.least_cosine.acos()
+        self.min_cosine.acos()
     }
 
     /// Pixels to the radian at the centre of the picture.
@@ -94,7 +94,7 @@ impl Lens {
 
     #[inline]
     fn covers(&self, ray: &Vector3<f64>) -> bool {
-        ray.z > self.least_cosine * ray.norm()
+        ray.z > self.min_cosine * ray.norm()
     }
 
     #[inline]
@@ -122,16 +122,16 @@ impl Lens {
         })
     }
 
-    /// The unit bearing that projects to `pixel`.
+    /// The unit bearing that projects to `pixel`, by Gauss-Newton on the squared pixel residual.
     pub fn unproject(&self, pixel: &Pixel) -> Option<Vector3<f64>> {
         let mut bearing = self.rough_bearing(pixel)?;
         for _ in 0..12 {
             let (reached, jacobian) = self.project_with_jacobian(&bearing)?;
-            let miss = pixel - reached;
-            if miss.norm() < UNPROJECTED_WITHIN_PX {
+            let residual = pixel - reached;
+            if residual.norm() < UNPROJECTED_WITHIN_PX {
                 return Some(bearing);
             }
-            let step = jacobian.transpose() * (jacobian * jacobian.transpose()).try_inverse()? * miss;
+            let step = jacobian.transpose() * (jacobian * jacobian.transpose()).try_inverse()? * residual;
             bearing = (bearing + step).normalize();
         }
         None

@@ -41,8 +41,12 @@ fn jacobian_agrees_with_finite_differences() {
             let (_, jacobian) = lens.project_with_jacobian(&ray).unwrap();
             for axis in 0..3 {
                 let step = Vector3::ith(axis, 1e-6);
-                let slope = (lens.project(&(ray + step)).unwrap() - lens.project(&(ray - step)).unwrap()) / 2e-6;
-                assert!((slope - jacobian.column(axis)).norm() < 1e-6 * jacobian.norm(), "{:?}", lens.intrinsics());
+                let difference = (lens.project(&(ray + step)).unwrap() - lens.project(&(ray - step)).unwrap()) / 2e-6;
+                assert!(
+                    (difference - jacobian.column(axis)).norm() < 1e-6 * jacobian.norm(),
+                    "{:?}",
+                    lens.intrinsics()
+                );
             }
         }
     }

@@ -123,7 +123,7 @@ impl Synthetic {
 
     /// Writes the stamps and the calibration, and opens a video for each camera.
     fn start_source(&self, folder: &Path) -> Result<Vec<VideoFile>, Finding> {
-        const SETTINGS: Settings = Settings { key_interval: 30, rate_factor: 18, most_kbit_s: None };
+        const SETTINGS: Settings = Settings { key_interval: 30, rate_factor: 18, max_kbit_s: None };
         let stamps: String = (0..self.frame_count).map(|index| format!("{}\n", self.stamp_ns(index))).collect();
         write_json(&folder.join("calibration.json"), &self.rig)?;
         let start = |(index, camera): (usize, &Camera)| {

@@ -6,10 +6,11 @@ mod plot;
 use shared::finding::listed;
 use shared::hand::Side;
 
+use crate::settings::{SCORING};
 use crate::align::{Aligned, Origin};
 use crate::audit::{Fault, LeftOut};
 use crate::figures::{Figures, HAND_ROWS, HEAD_ROWS, Row, Scores};
-use crate::head::STEADY_FROM_S;
+use SCORING.steady_from_s;
 use crate::track::angle_rad;
 use crate::{Evaluation, Scored};
 
@@ -108,7 +109,7 @@ fn left_out(all: &[LeftOut], side: Side, fault: Fault) -> Option<String> {
 }
 
 fn definitions(Evaluation { placeholder, mean, .. }: &Evaluation) -> Vec<String> {
-    let head = format!("Scale is fixed at 1. Steady leaves out the first {STEADY_FROM_S} s.");
+    let head = format!("Scale is fixed at 1. Steady leaves out the first {SCORING.steady_from_s} s.");
     let hands = format!("In the -p figures, a missed hand is charged {} mm and {} px.", placeholder.mm, placeholder.px);
     [head].into_iter().chain((!mean.hands.is_empty()).then_some(hands)).collect()
 }

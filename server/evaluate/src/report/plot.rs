@@ -4,7 +4,7 @@ const SIZE: [f64; 2] = [480.0, 260.0];
 /// Left, top, right and bottom of the area that holds the lines.
 const AREA: [f64; 4] = [46.0, 8.0, 468.0, 236.0];
 /// A line has no more than a few times this many points, however long the episode.
-const MOST_STRETCHES: usize = 600;
+const MAX_STRETCHES: usize = 600;
 
 pub struct Line {
     pub label: &'static str,
@@ -83,7 +83,7 @@ impl Line {
         let mut steps = String::new();
         for unbroken in self.points.split(Option::is_none) {
             let mut command = 'M';
-            for stretch in unbroken.chunks(self.points.len() / MOST_STRETCHES + 1) {
+            for stretch in unbroken.chunks(self.points.len() / MAX_STRETCHES + 1) {
                 let mut points: Vec<(usize, [f64; 2])> = stretch.iter().flatten().copied().enumerate().collect();
                 points.sort_by(|a, b| a.1[1].total_cmp(&b.1[1]));
                 let mut ends = [points[0], points[points.len() - 1]];

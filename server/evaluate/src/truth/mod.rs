@@ -10,6 +10,7 @@ use shared::finding::{Finding, OfReference, Unreadable};
 use shared::hand::{JOINTS, joint};
 use shared::pose::{Pose, Rotation};
 
+use crate::settings::{READING};
 use crate::track::Track;
 use rows::{Cells, Rows};
 
@@ -77,7 +78,7 @@ fn read_head(rows: Rows) -> Result<Track<Pose>, Finding> {
         // Some systems write zeros while they have lost the markers.
         let pose = position.zip(turn.filter(|turn| *turn != [0.0; 4])).map(|(position, turn)| {
             let turn = Quaternion::from(turn);
-            cells.ensure((turn.norm() - 1.0).abs() < 0.02, Unreadable::Quaternion)?;
+            cells.ensure((turn.norm() - 1.0).abs() < READING.quaternion_tolerance, Unreadable::Quaternion)?;
             Ok::<_, Finding>(Pose::from_parts(Vector3::from(position).into(), Rotation::new_normalize(turn)))
         });
         Ok((0, pose.transpose()?))
@@ -86,8 +87,6 @@ fn read_head(rows: Rows) -> Result<Track<Pose>, Finding> {
 }
 
 fn read_hands(rows: Rows) -> Result<[Track<TrueHand>; 2], Finding> {
-    /// No hand is half as long.
-    const LONGEST_HAND_M: f64 = 0.6;
     let titles = episode::tables::joint_columns();
     let (first, views) = (rows.columns(&[TIME, "side"])?, rows.columns(&["views"]).ok());
     let columns = rows.columns(&titles.split(',').collect::<Vec<_>>())?;
@@ -104,7 +103,7 @@ fn read_hands(rows: Rows) -> Result<[Track<TrueHand>; 2], Finding> {
         Ok((side(cells, first[1])?, is_whole.then_some(TrueHand { joints, views: views.map(|[views]| views as u8) })))
     })?;
     match vision::statistics::median(lengths_m) {
-        Some(length) if length > LONGEST_HAND_M => Err(OfReference::HandNotMetres { file: &name, length }.into()),
+        Some(length) if length > READING.max_hand_m => Err(OfReference::HandNotMetres { file: &name, length }.into()),
         _ => Ok(hands),
     }
 }

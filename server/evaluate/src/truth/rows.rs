@@ -6,6 +6,7 @@ use recording::{Mark, Row, Table, keyword};
 use shared::finding::{Finding, OfReference, Unreadable};
 use vision::statistics::median;
 
+use crate::settings::{READING};
 use crate::track::Track;
 
 pub struct Rows {
@@ -73,7 +74,7 @@ impl Rows {
             rows.sort_by(|a, b| a.0.total_cmp(&b.0));
             let count = rows.len();
             rows.dedup_by_key(|(time_s, _)| *time_s);
-            if rows.len() < count - count / 10 {
+            if rows.len() < count - count / READING.rows_per_repeat {
                 return Err(invalid(&file, Unreadable::RoundedTimes));
             }
             if median(rows.windows(2).map(|pair| pair[1].0 - pair[0].0)).is_some_and(|step| step >= 1.0) {

@@ -5,10 +5,9 @@ use shared::finding::{Code, Finding, OfCalibration, listed};
 use super::{Calibration, document, euroc, imu_at_origin};
 use crate::files::layout::distance;
 use crate::files::{Entry, Kind};
+use crate::limits::LIMITS;
 use crate::tree::Node;
 use crate::words::numbers_in;
-
-const MOST_OPENED: usize = 64;
 
 /// `camera` is any file with the recording's pictures.
 pub fn search(files: &[Entry], camera: &Entry) -> Result<Option<Calibration>, Finding> {
@@ -17,7 +16,7 @@ pub fn search(files: &[Entry], camera: &Entry) -> Result<Option<Calibration>, Fi
     };
     let mut documents: Vec<&Entry> = files.iter().filter(|file| file.kind == Kind::Document).collect();
     documents.sort_by_cached_key(|file| (!is_named(file), distance(camera, file)));
-    documents.truncate(MOST_OPENED);
+    documents.truncate(LIMITS.documents_opened);
 
     let (mut whole, mut single, mut stranger) = (Vec::new(), Vec::new(), None);
     for &file in &documents {

@@ -133,9 +133,9 @@ fn every_format_gives_the_same_rig() {
             if text.contains("0.002") || text.contains("2000000") { 2_000_000 } else { 0 }
         );
         for (camera, x) in calibration.rig("imu.csv").cameras.iter().zip([0.3, 0.2]) {
-            let miss = camera.project(&Point3::new(-0.19, 0.32, 0.13)).unwrap()
+            let residual = camera.project(&Point3::new(-0.19, 0.32, 0.13)).unwrap()
                 - lens.project(&Vector3::new(x, 0.2, 0.1)).unwrap();
-            assert!(miss.norm() < 1e-6 && camera.size_px == [640, 480], "{format}: {camera:?}");
+            assert!(residual.norm() < 1e-6 && camera.size_px == [640, 480], "{format}: {camera:?}");
         }
     }
 }

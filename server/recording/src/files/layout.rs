@@ -107,11 +107,10 @@ pub fn stamp_files<'a>(files: &'a [Entry], videos: &[&Entry]) -> Result<Vec<Opti
 
 /// The tables that could be the IMU's, the likeliest first: known by their header or else by their name.
 pub fn imu_tables<'a>(files: &'a [Entry], camera: &Entry) -> Vec<&'a Entry> {
-    const MOST_OPENED: usize = 32;
     let is_named = |table: &Entry| has_any(&own_words(table), "imu inertial");
     let mut tables: Vec<&Entry> = files.iter().filter(|file| file.kind == Kind::Table).collect();
     tables.sort_by_cached_key(|table| (!is_named(table), distance(camera, table).0, table.name.len()));
-    tables.truncate(MOST_OPENED);
+    tables.truncate(LIMITS.tables_opened);
     let (headed, others): (Vec<&Entry>, _) = tables.into_iter().partition(|table| table::imu::has_header(table));
     if headed.is_empty() { others.into_iter().filter(|table| is_named(table)).collect() } else { headed }
 }

@@ -14,9 +14,6 @@ use super::{Entry, Kind, is_never_read};
 use crate::fault;
 use crate::limits::{LIMITS, within};
 
-/// Any zip may unpack to this much, whatever its own size.
-const ALWAYS_ALLOWED_BYTES: u64 = 100_000_000;
-
 /// The index, path and size of a file in the zip.
 type Wanted = (usize, PathBuf, u64);
 
@@ -28,7 +25,8 @@ pub fn unzip(zip: &Entry) -> Result<TempDir, Finding> {
     })?;
     let wanted = wanted(zip, &archive)?;
     let total_bytes = wanted.iter().fold(0u64, |sum, (.., size)| sum.saturating_add(*size));
-    let allowed_bytes = length.saturating_mul(LIMITS.unpacked_ratio).clamp(ALWAYS_ALLOWED_BYTES, LIMITS.unpacked_bytes);
+    let allowed_bytes =
+        length.saturating_mul(LIMITS.unpacked_ratio).clamp(LIMITS.always_unpacked_bytes, LIMITS.unpacked_bytes);
     within(&zip.name, total_bytes, allowed_bytes, Counted::UnpackedBytes)?;
 
     let no_room = |error| fault::unwritable(Target::TemporaryFolder, error);

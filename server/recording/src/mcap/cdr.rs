@@ -9,7 +9,6 @@ use crate::limits::LIMITS;
 
 /// Recorders may leave this one out.
 const TIME: &str = "\nMSG: builtin_interfaces/Time\nint32 sec\nuint32 nanosec";
-const MOST_NESTED: usize = 16;
 
 /// By the last part of their name; the message's own is under no name.
 pub struct Definitions(BTreeMap<String, Vec<Field>>);
@@ -87,7 +86,7 @@ impl<'a> Cursor<'a> {
     }
 
     fn message(&mut self, kind: &str, depth: usize) -> Option<Value> {
-        let fields = self.definitions.0.get(kind).filter(|_| depth < MOST_NESTED)?;
+        let fields = self.definitions.0.get(kind).filter(|_| depth < LIMITS.nested_messages)?;
         // A message without fields has a byte in their place.
         self.take(usize::from(fields.is_empty()))?;
         let fields = fields.iter().map(|field| Some((field.name.clone(), self.field(field, depth)?)));

@@ -99,8 +99,8 @@ fn scan_part(scan: &mut Scan, part: usize, entry: &Entry, findings: &mut Vec<Fin
         });
         visited.map_err(|error| fault::unreadable(&entry.name, error))?;
         within(&entry.name, scan.topics.len(), LIMITS.topics, Counted::Topics)?;
-        let most_messages = scan.topics.iter().map(Topic::message_count).max().unwrap_or(0);
-        within(&entry.name, most_messages, LIMITS.imu_samples, Counted::MessagesOnOneTopic)?;
+        let max_messages = scan.topics.iter().map(Topic::message_count).max().unwrap_or(0);
+        within(&entry.name, max_messages, LIMITS.imu_samples, Counted::MessagesOnOneTopic)?;
     }
     if !blocks.is_whole {
         findings.push(OfFiles::CutShort { file: &entry.name }.into());

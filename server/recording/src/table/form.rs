@@ -6,11 +6,7 @@ use csv::{ByteRecord, ReaderBuilder};
 use shared::finding::NoTable;
 
 use super::number::Mark;
-
-/// A header may have a row of groups above it and a row of units below.
-const HEADER_ROWS: usize = 3;
-/// Titles and notes above a table are taken to be no longer than this.
-const PREAMBLE_ROWS: usize = 40;
+use crate::settings::TABLES;
 
 type Cells = Vec<String>;
 
@@ -49,7 +45,13 @@ impl Form {
             _ => Some(row.len()) > sample[0].iter().rposition(is_number),
         };
         let named = rows.into_iter().rev().filter(|row| row.iter().any(|cell| !cell.is_empty()));
-        Ok(Self { separator, mark, header: named.take(HEADER_ROWS).filter(is_aligned).collect(), skipped, sample })
+        Ok(Self {
+            separator,
+            mark,
+            header: named.take(TABLES.header_rows).filter(is_aligned).collect(),
+            skipped,
+            sample,
+        })
     }
 }
 
@@ -74,7 +76,7 @@ fn is_split((separator, rows): &(u8, Vec<Cells>)) -> bool {
     let (numbered, others): (Vec<&Cells>, Vec<&Cells>) = rows.iter().partition(|row| row.iter().any(is_number));
     let split_rows = numbered.iter().filter(|row| row.len() > 1).count();
     2 * split_rows > numbered.len()
-        && 8 * split_rows + PREAMBLE_ROWS > rows.len()
+        && 8 * split_rows + TABLES.preamble_rows > rows.len()
         && !(*separator == b',' && is_one_column(&numbered, &others))
 }
 

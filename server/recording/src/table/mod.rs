@@ -18,9 +18,7 @@ pub use self::number::Mark;
 use crate::fault;
 use crate::files::Entry;
 use crate::limits::LIMITS;
-
-/// The form of a table is worked out from this much of its start.
-const SAMPLE_BYTES: u64 = 1 << 15;
+use crate::settings::TABLES;
 
 pub struct Table {
     pub name: String,
@@ -64,8 +62,11 @@ impl Table {
 
     pub fn new(name: &str, mut text: impl Read + 'static) -> Result<Self, Finding> {
         let mut start = Vec::new();
-        text.by_ref().take(SAMPLE_BYTES).read_to_end(&mut start).map_err(|error| fault::unreadable(name, error))?;
-        let form = Form::of(&start, start.len() as u64 == SAMPLE_BYTES)
+        text.by_ref()
+            .take(TABLES.sample_bytes)
+            .read_to_end(&mut start)
+            .map_err(|error| fault::unreadable(name, error))?;
+        let form = Form::of(&start, start.len() as u64 == TABLES.sample_bytes)
             .map_err(|instead| OfTables::NoTable { file: name, instead })?;
         let Form { separator, mark, header, skipped, sample } = form;
         let has_returns = start.contains(&b'\r');

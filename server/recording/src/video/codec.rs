@@ -11,7 +11,7 @@ use crate::limits::LIMITS;
 pub const ALLOWED: [Id; 9] =
     [Id::H264, Id::HEVC, Id::AV1, Id::VP9, Id::MPEG4, Id::MJPEG, Id::PNG, Id::FFV1, Id::RAWVIDEO];
 /// The most that H.264 and HEVC allow.
-const MOST_HELD_BACK: u32 = 16;
+const MAX_HELD_BACK: u32 = 16;
 
 #[derive(Clone)]
 pub struct Codec {
@@ -71,7 +71,7 @@ impl Codec {
             (own.codec_type, own.codec_id) = (ffi::AVMediaType::AVMEDIA_TYPE_VIDEO, self.id.into());
             [own.width, own.height] = self.size_px.map(|side| side as i32);
             own.format = ffi::AVPixelFormat::from(self.pixel) as i32;
-            own.video_delay = self.held_back.min(MOST_HELD_BACK) as i32;
+            own.video_delay = self.held_back.min(MAX_HELD_BACK) as i32;
             if self.id == Id::RAWVIDEO {
                 own.codec_tag = ffi::avcodec_pix_fmt_to_codec_tag(self.pixel.into());
             }

@@ -130,11 +130,11 @@ impl Track {
 }
 
 fn starts(packets: &[Packet]) -> Vec<(usize, usize)> {
-    let (mut found, mut least_after) = (Vec::new(), u32::MAX);
+    let (mut found, mut min_after) = (Vec::new(), u32::MAX);
     for (index, packet) in packets.iter().enumerate().rev() {
-        least_after = least_after.min(packet.frame.unwrap_or(u32::MAX));
+        min_after = min_after.min(packet.frame.unwrap_or(u32::MAX));
         if packet.is_key {
-            found.push((packet.frame.unwrap_or(least_after) as usize, index));
+            found.push((packet.frame.unwrap_or(min_after) as usize, index));
         }
     }
     found.sort_unstable();

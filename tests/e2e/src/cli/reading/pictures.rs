@@ -122,7 +122,7 @@ fn some_cameras_or_some_instants_can_be_had_alone() {
     assert_eq!((frame.index, frame.stamp_ns), (100, recording.stamps_ns[100]));
     assert_eq!(recording.cheap_frames(3), [0, 120, 180]);
     let one_by_one = [0, 120, 180].map(|frame| decode(&recording, frame..frame + 1)).concat();
-    assert!(looks(recording.glimpses(3).unwrap()) == one_by_one);
+    assert!(looks(recording.frames_at(&recording.cheap_frames(3)).unwrap()) == one_by_one);
 }
 
 #[test]
