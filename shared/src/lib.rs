@@ -16,3 +16,4 @@ pub mod palette;
 pub mod pose;
 pub mod progress;
 pub mod rig;
+mod settings;

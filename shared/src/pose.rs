@@ -7,7 +7,8 @@ pub type Rotation = UnitQuaternion<f64>;
 
 /// The rotation vector of `rotation`, at most π long, and exact for tiny angles too.
 pub fn log(rotation: &Rotation) -> Vector3<f64> {
-    let (axis, cosine) = (rotation.imag() * 1f64.copysign(rotation.w), rotation.w.abs());
+    let axis = rotation.imag() * 1f64.copysign(rotation.w);
+    let cosine = rotation.w.abs();
     let sine = axis.norm();
     axis * if sine < 1e-9 { 2.0 } else { 2.0 * sine.atan2(cosine) / sine }
 }
@@ -18,7 +19,8 @@ pub fn exp(rotation_vector: &Vector3<f64>) -> Rotation {
 
 /// `exp(v + d) ≈ exp(v) * exp(right_jacobian(v) * d)` for a small `d`.
 pub fn right_jacobian(rotation_vector: &Vector3<f64>) -> Matrix3<f64> {
-    let (angle, cross) = (rotation_vector.norm(), rotation_vector.cross_matrix());
+    let angle = rotation_vector.norm();
+    let cross = rotation_vector.cross_matrix();
     let (first, second) = if angle < 1e-4 {
         (0.5, 1.0 / 6.0)
     } else {
@@ -29,7 +31,8 @@ pub fn right_jacobian(rotation_vector: &Vector3<f64>) -> Matrix3<f64> {
 
 /// `log(exp(v) * exp(d)) ≈ v + inverse_right_jacobian(v) * d` for a small `d`.
 pub fn inverse_right_jacobian(rotation_vector: &Vector3<f64>) -> Matrix3<f64> {
-    let (angle, cross) = (rotation_vector.norm(), rotation_vector.cross_matrix());
+    let angle = rotation_vector.norm();
+    let cross = rotation_vector.cross_matrix();
     let second = if angle < 1e-4 { 1.0 / 12.0 } else { (1.0 - 0.5 * angle / (0.5 * angle).tan()) / angle.powi(2) };
     Matrix3::identity() + cross * 0.5 + cross * cross * second
 }

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use serde::{Deserialize, Serialize};
 
 use crate::finding::Finding;
+use crate::settings::SETTINGS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -72,6 +73,5 @@ impl<'a> Meter<'a> {
 
 /// Time left at the pace so far, once enough is done for the pace to mean something.
 pub fn seconds_left(elapsed_s: f64, fraction: f32) -> Option<f64> {
-    const MIN_FRACTION: f32 = 0.03;
-    (fraction >= MIN_FRACTION).then(|| elapsed_s * f64::from((1.0 - fraction).max(0.0) / fraction))
+    (fraction >= SETTINGS.min_fraction).then(|| elapsed_s * f64::from((1.0 - fraction).max(0.0) / fraction))
 }

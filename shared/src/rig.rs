@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::finding::{Finding, OfEpisodes};
 use crate::lens::{Lens, Pixel};
 use crate::pose::Pose;
+use crate::settings::SETTINGS;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Camera {
@@ -89,12 +90,10 @@ impl Rig {
 
     /// MID: the camera that shares most view with the others, the first of them in a tie.
     pub fn middle(&self) -> usize {
-        /// Shares this close are a tie: they differ by sampling and by mounting tolerances.
-        const TIE: f64 = 0.99;
         let shared: Vec<f64> =
             (0..self.cameras.len()).map(|camera| self.neighbours(camera).iter().map(|(_, sr)| sr).sum()).collect();
         let most = shared.iter().copied().fold(0.0, f64::max);
-        shared.iter().position(|&sr| sr >= most * TIE).unwrap_or(0)
+        shared.iter().position(|&sr| sr >= most * SETTINGS.view_tie).unwrap_or(0)
     }
 
     /// The other cameras that share view with `camera`, and how many steradians; the most first.
@@ -118,7 +117,7 @@ impl Rig {
     /// a rig that looks all round.
     pub fn forward(&self) -> Vector3<f64> {
         let sum: Vector3<f64> = self.cameras.iter().map(Camera::axis).sum();
-        sum.try_normalize(0.3).or(self.cameras.first().map(Camera::axis)).unwrap_or(Vector3::z())
+        sum.try_normalize(SETTINGS.min_forward).or(self.cameras.first().map(Camera::axis)).unwrap_or(Vector3::z())
     }
 
     /// A rig like the paper's, for tests and synthetic scenes: three 194° fisheyes (middle, left, right)

@@ -26,7 +26,9 @@ pub fn jitter_mm(track: impl IntoIterator<Item = Option<Joints>>) -> Option<f64>
     mean(track.into_iter().filter_map(|now| {
         let [first, second] = before;
         before = [second, now];
-        let (first, second, third) = (first?, second?, now?);
+        let first = first?;
+        let second = second?;
+        let third = now?;
         mean((0..JOINTS).map(|joint| 1e3 * ((third[joint] - second[joint]) - (second[joint] - first[joint])).norm()))
     }))
 }

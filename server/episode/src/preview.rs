@@ -52,7 +52,8 @@ impl<'a> Preview<'a> {
     pub fn push(&self, frame: Frame) -> Result<(), Finding> {
         self.update(|written| {
             written.waiting_frames.push(frame);
-            let (piece, waiting) = (written.track_pieces, written.waiting_frames.len());
+            let piece = written.track_pieces;
+            let waiting = written.waiting_frames.len();
             if waiting == PIECE_FRAMES || piece * PIECE_FRAMES + waiting == self.frame_count {
                 let frames = std::mem::take(&mut written.waiting_frames);
                 self.write(written, files::track_piece(piece), &binary::encode(&frames))?;

@@ -6,14 +6,13 @@ use shared::finding::{Finding, OfReference};
 use shared::pose::Pose;
 use vision::statistics::mean;
 
-use crate::settings::{CLOCK, HAND_EYE, READING};
 use crate::clock::{Clock, Matcher};
 use crate::figures::{Figures, figures};
 use crate::hand_eye::{self, HandEye, Instant};
+use crate::settings::{CLOCK, HAND_EYE, READING};
 use crate::track::{Track, angle_rad};
 use crate::truth::{BoardPoint, Truth};
 use crate::{Estimate, Options};
-
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum ClockChoice {
@@ -61,7 +60,8 @@ pub(crate) fn align(
     options: &Options,
     findings: &mut Vec<Finding>,
 ) -> Result<(Aligned, Track<Pose>), Finding> {
-    let (own, rig) = (estimate.head(), &estimate.episode.manifest.rig);
+    let own = estimate.head();
+    let rig = &estimate.episode.manifest.rig;
     let (clock, clock_origin) = choose_clock(&own, truth, options.clock)?;
     let marker_at = |time_s: f64| truth.head.at(clock.reference_s(time_s));
     let instant =
@@ -87,7 +87,8 @@ fn choose_clock(own: &Track<Pose>, truth: &Truth, choice: ClockChoice) -> Result
     if let ClockChoice::Offset(offset_s) = choice {
         return Ok((Clock { offset_s, drift: 0.0 }, Origin::Given));
     }
-    let (matcher, shared) = (Matcher::new(own, &truth.head), Clock::default());
+    let matcher = Matcher::new(own, &truth.head);
+    let shared = Clock::default();
     let differs = |found: Clock| {
         own.span_s().iter().any(|&time_s| (found.reference_s(time_s) - time_s).abs() > CLOCK.min_offset_s)
             && CLOCK.offset_gain * matcher.misfit(found) < matcher.misfit(shared)
@@ -106,7 +107,8 @@ fn check_overlap(instants: &[Instant], truth: &Truth) -> Result<(), Finding> {
     let reach_m = |pose: fn(&Instant) -> &Pose| {
         instants.iter().map(|at| pose(first).inv_mul(pose(at)).translation.vector.norm()).fold(0.0, f64::max)
     };
-    let (own_m, true_m) = (reach_m(|at| &at.head), reach_m(|at| &at.marker));
+    let own_m = reach_m(|at| &at.head);
+    let true_m = reach_m(|at| &at.marker);
     if true_m > READING.min_reach && true_m > READING.max_scale * own_m {
         return Err(OfReference::HeadNotMetres { name: &truth.name, reach: true_m, episode_m: own_m }.into());
     }
@@ -120,8 +122,10 @@ fn choose_hand_eye(
     findings: &mut Vec<Finding>,
 ) -> Result<(Pose, Origin), Finding> {
     let misfit_m = |marker_from_head: &Pose| hand_eye::misfit_m(instants, marker_from_head).unwrap_or(0.0);
-    let (solved, shared) = (hand_eye::solve(instants), Pose::identity());
-    let beats = |solved: &Pose, other: &Pose| misfit_m(other) > HAND_EYE.misfit_m[0].max(HAND_EYE.gain * misfit_m(solved));
+    let solved = hand_eye::solve(instants);
+    let shared = Pose::identity();
+    let beats =
+        |solved: &Pose, other: &Pose| misfit_m(other) > HAND_EYE.misfit_m[0].max(HAND_EYE.gain * misfit_m(solved));
 
     match (choice, solved) {
         (HandEyeChoice::Given(HandEye { marker_from_head }), _) => {
@@ -154,8 +158,9 @@ fn board_px(estimate: &Estimate, true_head: &Track<Pose>, board: &[BoardPoint]) 
         let Some(Some(world_from_head)) = true_head.values.get(point.frame) else { continue };
         let Some(pixel) = camera.project(&world_from_head.inverse_transform_point(&point.in_world)) else { continue };
         let time_s = true_head.times_s[point.frame];
-        let mut turns =
-            [-HAND_EYE.still_for_s, HAND_EYE.still_for_s].into_iter().filter_map(|step| true_head.motion(time_s, time_s + step));
+        let mut turns = [-HAND_EYE.still_for_s, HAND_EYE.still_for_s]
+            .into_iter()
+            .filter_map(|step| true_head.motion(time_s, time_s + step));
         let moving = turns.any(|turn| angle_rad(&turn).to_degrees() > HAND_EYE.still_deg_s * HAND_EYE.still_for_s);
         errors_px[usize::from(moving)].push((pixel - point.pixel).norm());
     }

@@ -5,11 +5,10 @@ use shared::hand::{Side, joint};
 use vision::align::Alignment;
 use vision::statistics::{mean, median};
 
-use crate::settings::{AUDIT};
 use crate::clock::Clock;
+use crate::settings::AUDIT;
 use crate::track::Track;
 use crate::truth::{Markers, TrueHand};
-
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -53,7 +52,8 @@ impl LeftOut {
 
 /// The hand without its faulty rows, and what those were.
 pub fn audit(hand: &Track<TrueHand>, markers: &Markers, side: Side, clock: Clock) -> (Track<TrueHand>, Vec<LeftOut>) {
-    let (mut sound, mut left_out) = (hand.clone(), Vec::new());
+    let mut sound = hand.clone();
+    let mut left_out = Vec::new();
     let incomplete = hand.values.iter().map(Option::is_none).collect();
     for (fault, rows) in Fault::ALL.into_iter().zip([frozen(hand), spikes(hand), far(hand, markers), incomplete]) {
         for run in runs(&rows, 1) {
@@ -125,7 +125,6 @@ fn far(hand: &Track<TrueHand>, markers: &Markers) -> Vec<bool> {
         let (from, to, share) = markers[finger].around(hand.times_s[row])??;
         Some(1e3 * (hand.values[row].as_ref()?.joints[joint::THUMB_TIP * (finger + 1)]? - from.lerp(to, share)).norm())
     };
-    let is_far =
-        |row| (0..markers.len()).any(|finger| distance_mm(row, finger).is_some_and(|mm| mm > AUDIT.marker_mm));
+    let is_far = |row| (0..markers.len()).any(|finger| distance_mm(row, finger).is_some_and(|mm| mm > AUDIT.marker_mm));
     (0..hand.values.len()).map(is_far).collect()
 }

@@ -8,9 +8,8 @@
 use serde::Serialize;
 use shared::pose::Pose;
 
-use crate::settings::{CLOCK};
+use crate::settings::CLOCK;
 use crate::track::{Track, angle_rad};
-
 
 /// The reference reads `time + offset_s + drift * time` at `time` seconds into the episode, beyond the episode's
 /// own first stamp.
@@ -40,7 +39,10 @@ impl<'a> Matcher<'a> {
     pub fn new(own: &Track<Pose>, reference: &'a Track<Pose>) -> Self {
         let places = (own.span_s()[1] / CLOCK.grid_s) as usize;
         let turns = (0..places).step_by(places / CLOCK.max_turns + 1);
-        Self { reference, turns: turns.filter_map(|place| Some((place, turn(own, place as f64 * CLOCK.grid_s)?))).collect() }
+        Self {
+            reference,
+            turns: turns.filter_map(|place| Some((place, turn(own, place as f64 * CLOCK.grid_s)?))).collect(),
+        }
     }
 
     /// From 0, where the turns agree exactly, to about 1, where they have nothing in common or do not overlap.
@@ -48,24 +50,29 @@ impl<'a> Matcher<'a> {
         self.misfit_of(|place| turn(self.reference, clock.reference_s(place as f64 * CLOCK.grid_s)))
     }
 
-    /// The clock that fits best. 
+    /// The clock that fits best.
     pub fn best(&self) -> Option<Clock> {
-        let refine = |offset_s| minimise(offset_s, 1.5 * CLOCK.grid_s, |offset_s| self.misfit(Clock { offset_s, drift: 0.0 }));
+        let refine =
+            |offset_s| minimise(offset_s, 1.5 * CLOCK.grid_s, |offset_s| self.misfit(Clock { offset_s, drift: 0.0 }));
         let steady = self.candidates_s().into_iter().map(|offset_s| Clock { offset_s: refine(offset_s), drift: 0.0 });
         let steady = steady.min_by(|&a, &b| self.misfit(a).total_cmp(&self.misfit(b)))?;
         // About the middle, where a change of rate leaves the best offset as it is.
         let middle_s = self.turns[self.turns.len() / 2].0 as f64 * CLOCK.grid_s;
         let about_middle = |offset_s: f64, drift: f64| Clock { offset_s: offset_s - drift * middle_s, drift };
         let drift = minimise(0.0, CLOCK.max_drift, |drift| self.misfit(about_middle(steady.offset_s, drift)));
-        let drifting =
-            about_middle(minimise(steady.offset_s, CLOCK.grid_s, |offset_s| self.misfit(about_middle(offset_s, drift))), drift);
+        let drifting = about_middle(
+            minimise(steady.offset_s, CLOCK.grid_s, |offset_s| self.misfit(about_middle(offset_s, drift))),
+            drift,
+        );
         Some(if CLOCK.drift_gain * self.misfit(drifting) < self.misfit(steady) { drifting } else { steady })
     }
 
     fn candidates_s(&self) -> Vec<f64> {
-        let ([first_s, last_s], Some(&(last, _))) = (self.reference.span_s(), self.turns.last()) else { return vec![] };
+        let [first_s, last_s] = self.reference.span_s();
+        let Some(&(last, _)) = self.turns.last() else { return vec![] };
         let places = ((last_s - first_s).min(CLOCK.max_span_s) / CLOCK.grid_s) as usize;
-        let grid: Vec<_> = (0..places).map(|place| turn(self.reference, first_s + place as f64 * CLOCK.grid_s)).collect();
+        let grid: Vec<_> =
+            (0..places).map(|place| turn(self.reference, first_s + place as f64 * CLOCK.grid_s)).collect();
         let misfit = |shift: usize| self.misfit_of(|place| *grid.get((place + shift).checked_sub(last)?)?);
         let misfits: Vec<f64> = (0..places + last).map(misfit).collect();
         let is_dip = |&shift: &usize| misfits[shift] < misfits[shift - 1] && misfits[shift] <= misfits[shift + 1];
@@ -76,15 +83,21 @@ impl<'a> Matcher<'a> {
 
     /// The squared differences over the turns' own variance, so that a steady turn, which fixes no time, fits nowhere.
     fn misfit_of(&self, reference_turn: impl Fn(usize) -> Option<f64>) -> f64 {
-        let (mut count, mut sum, mut squares, mut differences) = (0.0, 0.0, 0.0, 0.0);
+        let mut count = 0.0;
+        let mut sum = 0.0;
+        let mut squares = 0.0;
+        let mut differences = 0.0;
         for (own, other) in self.turns.iter().filter_map(|&(place, own)| Some((own, reference_turn(place)?))) {
-            (count, sum, squares) = (count + 1.0, sum + own + other, squares + own * own + other * other);
+            count += 1.0;
+            sum = sum + own + other;
+            squares = squares + own * own + other * other;
             differences += (own - other).powi(2);
         }
         let [first_s, last_s] = self.reference.span_s();
         let own_s = self.turns.last().map_or(0.0, |&(place, _)| place as f64 * CLOCK.grid_s);
-        
-        let min_count = (CLOCK.min_overlap * self.turns.len() as f64 * ((last_s - first_s) / own_s).min(1.0)).max(CLOCK.min_turns);
+
+        let min_count =
+            (CLOCK.min_overlap * self.turns.len() as f64 * ((last_s - first_s) / own_s).min(1.0)).max(CLOCK.min_turns);
         let misfit = differences / (squares - sum * sum / (2.0 * count));
         if count >= min_count && misfit >= 0.0 { misfit.min(1.0) } else { 1.0 }
     }

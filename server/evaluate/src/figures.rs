@@ -28,7 +28,8 @@ impl Scores {
             let names = all.clone().flat_map(|scores| group(scores).keys());
             figures(names.map(|&name| (name, mean(all.clone().filter_map(|scores| group(scores).get(name).copied())))))
         };
-        let (head, steady) = (of(|scores| &scores.head), of(|scores| &scores.steady));
+        let head = of(|scores| &scores.head);
+        let steady = of(|scores| &scores.steady);
         Self { head, steady, hands: of(|scores| &scores.hands), hands_unaudited: of(|scores| &scores.hands_unaudited) }
     }
 }

@@ -17,7 +17,6 @@ use vision::statistics::{mean, median};
 use crate::settings::{HAND_EYE, READING};
 use crate::track::angle_rad;
 
-
 /// What `--save-hand-eye` writes and `--hand-eye` reads.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct HandEye {
@@ -29,7 +28,11 @@ impl HandEye {
         let read = || -> Result<Self, Box<dyn std::error::Error>> {
             let mut own: Self = serde_json::from_str(std::fs::read_to_string(path)?.trim_start_matches('\u{feff}'))?;
             let length = own.marker_from_head.rotation.renormalize();
-            if (length - 1.0).abs() < READING.quaternion_tolerance { Ok(own) } else { Err(Unreadable::Quaternion.to_string().into()) }
+            if (length - 1.0).abs() < READING.quaternion_tolerance {
+                Ok(own)
+            } else {
+                Err(Unreadable::Quaternion.to_string().into())
+            }
         };
         read().map_err(|cause| OfReference::HandEyeInvalid { path, cause: &cause }.into())
     }
@@ -85,7 +88,8 @@ fn motions(instants: &[Instant]) -> Vec<[Pose; 2]> {
 fn fit(motions: &[[Pose; 2]]) -> Option<Pose> {
     let axes = motions.iter().map(|[marker, head]| pose::log(&marker.rotation) * pose::log(&head.rotation).transpose());
     let rotation = nearest_rotation(&axes.sum())?;
-    let (mut normal, mut target) = (Matrix3::zeros(), Vector3::zeros());
+    let mut normal = Matrix3::zeros();
+    let mut target = Vector3::zeros();
     for [marker, head] in motions {
         let lever = marker.rotation.to_rotation_matrix().matrix() - Matrix3::identity();
         normal += lever.transpose() * lever;

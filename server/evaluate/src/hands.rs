@@ -11,13 +11,12 @@ use shared::pose::Pose;
 use vision::align::Alignment;
 use vision::statistics::mean;
 
-use crate::settings::{SCORING};
 use crate::Estimate;
 use crate::clock::Clock;
 use crate::figures::{Figures, figures};
+use crate::settings::SCORING;
 use crate::track::Track;
 use crate::truth::TrueHand;
-
 
 #[derive(Clone, Copy, Serialize)]
 pub struct Placeholder {
@@ -103,8 +102,8 @@ impl<'a> Scorer<'a> {
     }
 
     fn outcome(&self, frame: usize, side: Side, truth: &Track<TrueHand>) -> Option<Outcome> {
-        let (true_head, own) =
-            (self.true_head.values[frame]?, self.joints(frame, side).zip(self.estimate.frames[frame].head));
+        let true_head = self.true_head.values[frame]?;
+        let own = self.joints(frame, side).zip(self.estimate.frames[frame].head);
         let Some(hand) = self.true_hand(frame, truth) else {
             return Some(Outcome { wanted: false, given: own.is_some(), errors: None });
         };
@@ -127,7 +126,8 @@ impl<'a> Scorer<'a> {
         let (ours, theirs): (Vec<_>, Vec<_>) =
             ours.iter().zip(theirs).filter_map(|(&own, &other)| Some((own, other?))).unzip();
         let pairs = || ours.iter().zip(&theirs);
-        let joints_mm = mean(pairs().map(|(own, other)| 1e3 * (own - other).norm())).filter(|&mm| mm < SCORING.same_hand_mm)?;
+        let joints_mm =
+            mean(pairs().map(|(own, other)| 1e3 * (own - other).norm())).filter(|&mm| mm < SCORING.same_hand_mm)?;
         let procrustes = Alignment::similar(&ours, &theirs)?;
         let shape_mm = mean(pairs().map(|(own, other)| 1e3 * (procrustes.apply(own) - other).norm()))?;
         let pixels = mean(self.estimate.episode.manifest.rig.cameras.iter().flat_map(|camera| {
@@ -140,11 +140,13 @@ impl<'a> Scorer<'a> {
 fn detection(outcomes: &[Outcome]) -> Figures {
     let share_right =
         |among: fn(&&Outcome) -> bool| mean(outcomes.iter().filter(among).map(|it| it.errors.is_some().into()));
-    let (precision, recall) = (share_right(|it| it.given), share_right(|it| it.wanted));
+    let precision = share_right(|it| it.given);
+    let recall = share_right(|it| it.wanted);
     let wanted = || outcomes.iter().filter(|outcome| outcome.wanted).map(|outcome| outcome.errors);
     let of_found = |error: fn(Errors) -> Option<f64>| mean(wanted().flatten().filter_map(error));
-    let charged =
-        |error: fn(Errors) -> Option<f64>, penalty: f64| mean(wanted().filter_map(|it| it.map_or(Some(penalty), error)));
+    let charged = |error: fn(Errors) -> Option<f64>, penalty: f64| {
+        mean(wanted().filter_map(|it| it.map_or(Some(penalty), error)))
+    };
     let f1 =
         |recall: f64| if recall == 0.0 { Some(0.0) } else { precision.map(|it| 2.0 * it * recall / (it + recall)) };
     figures([

@@ -8,8 +8,8 @@ use shared::pose::{self, Pose, Rotation};
 use vision::align::Alignment;
 use vision::statistics::root_mean_square;
 
-use crate::settings::{SCORING};
 use crate::figures::{Figures, figures};
+use crate::settings::SCORING;
 use crate::track::{Track, angle_rad};
 
 const RPE_STEP_S: f64 = 1.0;

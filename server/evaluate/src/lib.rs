@@ -27,8 +27,8 @@ pub use truth::{TrueHand, Truth};
 
 use align::Aligned;
 use audit::LeftOut;
-use settings::{SCORING};
 use figures::{Figures, Scores};
+use settings::SCORING;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -104,13 +104,15 @@ pub fn evaluate(episodes: &[PathBuf], truths: &[PathBuf], options: &Options) -> 
 }
 
 fn score(folder: &Path, truth: &Path, options: &Options) -> Result<Scored, Finding> {
-    let (estimate, mut findings) = (Estimate::read(folder)?, Vec::new());
+    let estimate = Estimate::read(folder)?;
+    let mut findings = Vec::new();
     let truth = Truth::read(truth, estimate.frames[0].stamp_ns as f64 / 1e9)?;
     let (aligned, true_head) = align::align(&estimate, &truth, options, &mut findings)?;
     let (head, head_errors) = head::score(&estimate.head(), &true_head, 0.0);
     let steady = head::score(&estimate.head(), &true_head, SCORING.steady_from_s).0;
     let mut scores = Scores { head, steady, hands: Figures::new(), hands_unaudited: Figures::new() };
-    let (mut left_out, mut hands_mm) = (Vec::new(), [Vec::new(), Vec::new()]);
+    let mut left_out = Vec::new();
+    let mut hands_mm = [Vec::new(), Vec::new()];
     if let Some(hands) = &truth.hands {
         let scorer = hands::Scorer::new(&estimate, &true_head, aligned.clock)?;
         let sound = Side::BOTH.map(|side| {
@@ -123,6 +125,7 @@ fn score(folder: &Path, truth: &Path, options: &Options) -> Result<Scored, Findi
         scores.hands_unaudited = scorer.score(hands).0;
     }
     let series = Series { times_s: estimate.times_s, head: head_errors, hands_mm };
-    let (name, folder) = (estimate.episode.manifest.name, folder.display().to_string());
+    let name = estimate.episode.manifest.name;
+    let folder = folder.display().to_string();
     Ok(Scored { name, folder, aligned, scores, left_out, findings, series })
 }

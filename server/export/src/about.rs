@@ -28,7 +28,8 @@ impl Take<'_> {
     }
 
     pub fn about(&self) -> Value {
-        let (part, manifest) = (self.part, &self.episode.manifest);
+        let part = self.part;
+        let manifest = &self.episode.manifest;
         json!({
             "made_by": MADE_BY,
             "episode": part.name,

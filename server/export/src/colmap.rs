@@ -12,7 +12,8 @@ use shared::lens::{Intrinsics, LensModel};
 use shared::pose::Pose;
 use shared::rig::Camera;
 
-use crate::lens::{MIN_COSINE, OpenCvLens};
+use crate::lens::OpenCvLens;
+use crate::settings::SETTINGS;
 use crate::take::Take;
 
 /// COLMAP's pixel centres lie this far from ours.
@@ -63,7 +64,8 @@ fn picture_name(frame: usize, camera: usize) -> String {
 
 /// Of the keyframes or, in a clip that has none, of its first measured frame.
 fn write_pictures(take: &Take, folder: &Path) -> Result<Pictures, Finding> {
-    let (mut first, mut keyframes) = (None, BTreeMap::new());
+    let mut first = None;
+    let mut keyframes = BTreeMap::new();
     for sample in take.samples() {
         let sample = sample?;
         let Some(head) = sample.frame.head.filter(|head| head.state == State::Measured) else { continue };
@@ -99,7 +101,7 @@ fn link(
         let camera = &cameras[usize::from(seen.camera)];
         let world_from_camera = pictures.get(&key(seen))?.world_from_head * camera.head_from_camera;
         let ray = world_from_camera.inverse_transform_point(&points[seen.point as usize].position.cast()).coords;
-        let pixel = camera.lens.project(&ray).filter(|_| ray.z > MIN_COSINE * ray.norm())?;
+        let pixel = camera.lens.project(&ray).filter(|_| ray.z > SETTINGS.min_cosine * ray.norm())?;
         Some((pixel - seen.pixel.cast()).norm())
     };
     let mut usable: Vec<_> = observations.into_iter().filter_map(|seen| Some((seen, error_px(&seen)?))).collect();

@@ -16,7 +16,8 @@ const HAND_CELLS: usize = 2 + 2 * POSE_NAMES.len() + 3 * JOINTS;
 pub fn write(take: &Take, path: &Path) -> Result<(), Finding> {
     let mut table = Table::create(path, b',')?;
     table.word(&header().join(",")).end_row()?;
-    let (name, task) = (text_cell(&take.part.name), text_cell(&take.part.task));
+    let name = text_cell(&take.part.name);
+    let task = text_cell(&take.part.task);
     // A comment line would trip most readers, so the first row carries these in a column of their own.
     let mut conventions = Some(text_cell(&take.conventions().join(" ")));
     for sample in take.samples() {
@@ -54,7 +55,9 @@ fn header() -> Vec<String> {
 }
 
 fn write_hand(table: &mut Table, sample: &Sample, side: Side) -> Option<()> {
-    let (hand, head_from_wrist, joints) = (sample.hand(side)?, sample.head_from_wrist(side)?, sample.joints(side)?);
+    let hand = sample.hand(side)?;
+    let head_from_wrist = sample.head_from_wrist(side)?;
+    let joints = sample.joints(side)?;
     table.integer(hand.views).number(hand.sigma_mm.into(), 2).pose(&hand.pose.world_from_wrist).pose(&head_from_wrist);
     table.metres(joints.iter().flat_map(|joint| &joint.coords));
     Some(())

@@ -4,8 +4,7 @@ use nalgebra::{Matrix5, Vector3, Vector5};
 use shared::lens::{Lens, LensModel};
 use shared::rig::{Camera, spread_directions};
 
-/// OpenCV's models and COLMAP's divide by depth, and so end short of 90° off axis. This is the cosine of 88°.
-pub const MIN_COSINE: f64 = 0.035;
+use crate::settings::SETTINGS;
 
 pub struct OpenCvLens {
     pub focal_px: [f64; 2],
@@ -33,8 +32,9 @@ impl OpenCvLens {
     fn fitted(camera: &Camera) -> Self {
         let true_lens = camera.lens.intrinsics();
         let seen = |ray: Vector3<f64>| Some((ray, camera.lens.project(&ray).filter(|at| camera.contains(at, 0.0))?));
-        let rays: Vec<_> = spread_directions(8000).filter(|ray| ray.z > MIN_COSINE).filter_map(seen).collect();
-        let (mut normal, mut target) = (Matrix5::zeros(), Vector5::zeros());
+        let rays: Vec<_> = spread_directions(8000).filter(|ray| ray.z > SETTINGS.min_cosine).filter_map(seen).collect();
+        let mut normal = Matrix5::zeros();
+        let mut target = Vector5::zeros();
         for (ray, pixel) in &rays {
             let [u, v] = [0, 1].map(|axis| (pixel[axis] - true_lens.centre_px[axis]) / true_lens.focal_px[axis]);
             let powers = Vector5::from_fn(|term, _| ray.z.acos().powi(2 * term as i32 + 1));
@@ -42,8 +42,8 @@ impl OpenCvLens {
             target += powers * u.hypot(v);
         }
         let terms = normal.lu().solve(&target).unwrap_or(Vector5::x());
-        let (focal_px, k) =
-            (true_lens.focal_px.map(|focal| focal * terms[0]), [1, 2, 3, 4].map(|i| terms[i] / terms[0]));
+        let focal_px = true_lens.focal_px.map(|focal| focal * terms[0]);
+        let k = [1, 2, 3, 4].map(|i| terms[i] / terms[0]);
         let lens = Lens::new(focal_px, true_lens.centre_px, LensModel::KannalaBrandt { k });
         let residuals =
             rays.iter().map(|(ray, pixel)| lens.project(ray).map_or(f64::INFINITY, |at| (at - pixel).norm()));

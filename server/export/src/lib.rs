@@ -12,6 +12,7 @@ mod mcap;
 mod mp4;
 mod npz;
 mod plan;
+mod settings;
 mod take;
 mod tum;
 

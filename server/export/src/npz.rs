@@ -16,7 +16,9 @@ use crate::take::{Sample, Take};
 
 pub fn write(take: &Take, path: &Path) -> Result<(), Finding> {
     let mut npz = Npz { zip: ZipWriter::new(BufWriter::new(File::create(path).writing(path)?)), path };
-    let (count, fields, hand) = (take.part.frames.len(), fields::all(), &take.episode.manifest.hand);
+    let count = take.part.frames.len();
+    let fields = fields::all();
+    let hand = &take.episode.manifest.hand;
     let mut about = take.about();
     about["arrays"] = fields.iter().map(|field| (field.name.clone(), field.meaning)).collect();
     npz.texts("about", &[], &[&about.to_string()])?;
@@ -64,7 +66,8 @@ fn write_rest_hand(npz: &mut Npz, take: &Take) -> Result<(), Finding> {
 /// hand's result in the world's x.
 fn write_mano(npz: &mut Npz, take: &Take) -> Result<(), Finding> {
     let manifest = &take.episode.manifest;
-    let (camera, shape) = (&manifest.rig.cameras[manifest.rig.middle()], &manifest.hand.shape);
+    let camera = &manifest.rig.cameras[manifest.rig.middle()];
+    let shape = &manifest.hand.shape;
     let mirror = |side: Side| Vector3::new(if side == Side::Left { -1.0 } else { 1.0 }, 1.0, 1.0);
     let turn =
         |side: Side, turn: Vector3<f64>| -> [f64; 3] { (turn.component_mul(&mirror(side)) * mirror(side).x).into() };

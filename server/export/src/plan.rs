@@ -24,7 +24,9 @@ pub struct Part {
 
 /// Also gives notes on what was left out or split.
 pub fn parts(request: &Request) -> Result<(Vec<Part>, Vec<Finding>), Finding> {
-    let (mut parts, mut notes, mut stems) = (Vec::new(), Vec::new(), BTreeSet::new());
+    let mut parts = Vec::new();
+    let mut notes = Vec::new();
+    let mut stems = BTreeSet::new();
     for folder in &request.episodes {
         let episode = Episode::open(folder)?;
         let mut review = episode.review()?;
@@ -47,7 +49,9 @@ pub fn parts(request: &Request) -> Result<(Vec<Part>, Vec<Finding>), Finding> {
                 let whole = frames.len() == episode.manifest.frame_count;
                 let span = if whole { String::new() } else { format!("-{:06}-{:06}", frames.start, frames.end - 1) };
                 let stem = unused(&mut stems, &(FileName::PLAIN.of(name) + &span));
-                let (folder, name, task) = (folder.clone(), name.clone(), clip.label.clone());
+                let folder = folder.clone();
+                let name = name.clone();
+                let task = clip.label.clone();
                 parts.push(Part { folder, name, stem, task, frames, segment });
             }
         }
@@ -76,7 +80,8 @@ fn worlds(episode: &Episode, frames: Range<usize>) -> Result<Vec<(Range<usize>, 
 }
 
 fn unused(taken: &mut BTreeSet<String>, wanted: &str) -> String {
-    let (mut stem, mut count) = (wanted.to_owned(), 1);
+    let mut stem = wanted.to_owned();
+    let mut count = 1;
     while !taken.insert(stem.to_lowercase()) {
         count += 1;
         stem = format!("{wanted}-{count}");

@@ -9,6 +9,7 @@ use shared::pose::{Pose, Rotation};
 use shared::progress::{Meter, Stage};
 
 use crate::plan::Part;
+use crate::settings::SETTINGS;
 
 /// Exported video is for training, so it is finer than the review video, and a loader that picks frames at
 /// random decodes few that it does not want.
@@ -64,7 +65,8 @@ impl<'a> Take<'a> {
 
     pub fn source(&self) -> Result<Recording, Finding> {
         let folder = self.episode.folder.join(files::SOURCE);
-        let (source, manifest) = (Recording::open(&folder, &OpenOptions::default())?, &self.episode.manifest);
+        let source = Recording::open(&folder, &OpenOptions::default())?;
+        let manifest = &self.episode.manifest;
         let sizes = |rig: &shared::rig::Rig| rig.cameras.iter().map(|camera| camera.size_px).collect::<Vec<_>>();
         if source.stamps_ns.len() < manifest.frame_count || sizes(&source.rig) != sizes(&manifest.rig) {
             return Err(OfEpisodes::OtherSource { folder: &folder }.into());
@@ -82,7 +84,8 @@ impl<'a> Take<'a> {
         let mut stream = self.samples().zip(source.frames_of(self.part.frames.clone(), cameras)?);
         let mut next = stream.next();
         while let Some((sample, pictures)) = next {
-            let (sample, pictures) = (sample?, pictures?);
+            let sample = sample?;
+            let pictures = pictures?;
             let written;
             (written, next) = rayon::join(|| write(&sample, &pictures), || stream.next());
             written.and_then(|()| self.advance(sample.index))?;
@@ -97,12 +100,11 @@ impl<'a> Take<'a> {
     /// For video at a fixed rate: a function that takes each stamp in turn, and gives the stamps of the frames
     /// that the first camera dropped before it.
     pub fn dropped_stamps(&self) -> impl FnMut(i64) -> Vec<i64> + Send + use<> {
-        /// A longer gap is a pause, and is cut to this.
-        const LONGEST_GAP_S: f64 = 2.0;
-        let (rate_hz, mut last_ns) = (self.episode.manifest.frame_rate_hz, None);
+        let rate_hz = self.episode.manifest.frame_rate_hz;
+        let mut last_ns = None;
         move |stamp_ns| {
             let from_ns = last_ns.replace(stamp_ns).unwrap_or(stamp_ns);
-            let steps = (((stamp_ns - from_ns) as f64 / 1e9).min(LONGEST_GAP_S) * rate_hz).round() as i64;
+            let steps = (((stamp_ns - from_ns) as f64 / 1e9).min(SETTINGS.max_gap_s) * rate_hz).round() as i64;
             (1..steps).map(|step| from_ns + (stamp_ns - from_ns) / steps * step).collect()
         }
     }
@@ -131,7 +133,8 @@ impl Sample<'_> {
 
     /// A hand that was seen from a head whose pose is a guess is itself a guess, in the world.
     pub fn hand_state(&self, side: Side) -> Option<State> {
-        let (head, hand) = (self.head_state()?, self.hand(side)?.state);
+        let head = self.head_state()?;
+        let hand = self.hand(side)?.state;
         Some(if head == State::Bridged { head } else { hand })
     }
 

@@ -6,7 +6,8 @@ use shared::episode::{FORMAT_VERSION, HandIdentity, Manifest};
 use shared::hand::HandModel;
 
 pub fn provisional(recording: &Recording, hand: &HandModel) -> Manifest {
-    let (stamps_ns, frame_rate_hz) = (&recording.stamps_ns, recording.frame_rate_hz());
+    let stamps_ns = &recording.stamps_ns;
+    let frame_rate_hz = recording.frame_rate_hz();
     // A head's accelerations cancel over a clip, and leave the push against gravity.
     let pushed: Vector3<f64> = recording.imu.iter().map(|sample| sample.accel_m_s2).sum();
     let picture_up = recording.rig.cameras[0].head_from_camera * -Vector3::y();

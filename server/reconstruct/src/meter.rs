@@ -40,7 +40,8 @@ impl<'a> Meter<'a> {
             time.tv_sec as f64 + time.tv_nsec as f64 / 1e9
         };
         rayon::scope(|_| {
-            let (start_s, result) = (now_s(), work());
+            let start_s = now_s();
+            let result = work();
             // Among several threads, parts take up one another's work, and no clock can tell them apart.
             if rayon::current_num_threads() == 1 {
                 *self.cpu_s.lock().unwrap_or_else(PoisonError::into_inner).entry(part.into()).or_default() +=

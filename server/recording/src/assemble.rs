@@ -96,7 +96,9 @@ impl Recording {
         }
         self.findings.retain(|finding| !self.timeline.findings.contains(finding));
         self.findings.extend(timeline.findings.clone());
-        (self.stamps_ns, self.timeline, self.tracks) = (stamps_ns, timeline, tracks);
+        self.stamps_ns = stamps_ns;
+        self.timeline = timeline;
+        self.tracks = tracks;
         Ok(())
     }
 }

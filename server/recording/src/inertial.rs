@@ -66,7 +66,8 @@ impl Inertial {
 }
 
 fn put_in_order(source: &str, samples: &mut Vec<ImuSample>, findings: &mut Vec<Finding>) -> Result<(), Finding> {
-    let (rows, in_order) = (samples.len(), samples.is_sorted_by_key(|sample| sample.stamp_ns));
+    let rows = samples.len();
+    let in_order = samples.is_sorted_by_key(|sample| sample.stamp_ns);
     samples.sort_by_key(|sample| sample.stamp_ns);
     samples.dedup();
     let different = samples.len();
@@ -113,7 +114,8 @@ fn gravity_scatter(samples: &[ImuSample], rad_per_unit: f64) -> f64 {
     let window_of = |sample: &ImuSample| (sample.stamp_ns - samples[0].stamp_ns) / IMU.window_ns;
     let windows: Vec<&[ImuSample]> = samples.chunk_by(|a, b| window_of(a) == window_of(b)).collect();
     let scatter = |window: &&[ImuSample]| {
-        let (mut start_from_imu, mut sum) = (Rotation::identity(), Vector3::zeros());
+        let mut start_from_imu = Rotation::identity();
+        let mut sum = Vector3::zeros();
         for pair in window.windows(2) {
             let step_s = (pair[1].stamp_ns - pair[0].stamp_ns) as f64 * 1e-9;
             start_from_imu *= exp(&(pair[0].gyro_rad_s * rad_per_unit * step_s));

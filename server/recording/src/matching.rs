@@ -21,7 +21,8 @@ pub fn assign(calibration: &mut Calibration, tracks: &[Track]) -> Result<Matched
         calibration.cameras.retain(|mounted| mounted.need == Need::Always);
     }
     let sources: Vec<&str> = tracks.iter().map(|track| label(&track.source)).collect();
-    let (cameras, own) = (&calibration.cameras, differences(sources.iter().copied()));
+    let cameras = &calibration.cameras;
+    let own = differences(sources.iter().copied());
     let streams = || cameras.iter().map(|mounted| mounted.stream.as_deref().unwrap_or_default());
     let names = differences(cameras.iter().map(|mounted| &mounted.camera.name[..]));
     let by_name = by_words(&names, &own);

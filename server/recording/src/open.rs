@@ -74,7 +74,8 @@ fn gather(given: Entry) -> Result<Gathered, Finding> {
         _ => return Err(OfFiles::LoneFile { file: &whole }.into()),
     };
     let Found::Zip(zip) = layout::find(&files, &whole)? else { return Ok(Gathered { whole, files, unpacked: None }) };
-    let (whole, unpacked) = (zip.name.clone(), files::unzip(zip)?);
+    let whole = zip.name.clone();
+    let unpacked = files::unzip(zip)?;
     files.retain(|file| file.kind != Kind::Zip);
     files.extend(files::list(unpacked.path(), &whole)?);
     Ok(Gathered { whole, files, unpacked: Some(Arc::new(unpacked)) })

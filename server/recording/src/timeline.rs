@@ -89,7 +89,8 @@ impl Timeline {
     }
 
     fn pair(&mut self, stamps_ns: &[i64], first: &str, camera: &Timed) -> Result<(), Finding> {
-        let (own, source) = (&camera.stamps_ns, camera.source);
+        let own = &camera.stamps_ns;
+        let source = camera.source;
         let reach_ns = period_ns(stamps_ns).min(period_ns(own)) / 2;
         let mut taken = None;
         let nearest = |&stamp: &i64| {
@@ -120,8 +121,8 @@ impl Timeline {
             source: &imu.source,
             stamps_ns: imu.samples.iter().map(|sample| sample.stamp_ns - shift_ns).collect(),
         };
-        let (own @ [first, last], video @ [from, to]) =
-            (timed.span_ns(), [stamps_ns[0], stamps_ns[stamps_ns.len() - 1]]);
+        let own @ [first, last] = timed.span_ns();
+        let video @ [from, to] = [stamps_ns[0], stamps_ns[stamps_ns.len() - 1]];
         let mut doubt_s = 0.0;
         if last < from || first > to || seconds(from).abs() < TIMING.own_clock_s {
             let move_ns;

@@ -63,10 +63,12 @@ fn print_rig(CalibrationSummary { file, format, rig }: &CalibrationSummary) {
         let place = if camera == middle {
             "the main camera".into()
         } else {
-            let (apart_m, turned) = ((camera.centre() - middle.centre()).norm(), camera.axis().angle(&middle.axis()));
+            let apart_m = (camera.centre() - middle.centre()).norm();
+            let turned = camera.axis().angle(&middle.axis());
             format!("{:.0} mm and {:.0}° from {}", apart_m * 1e3, turned.to_degrees(), middle.name)
         };
-        let ([width, height], model) = (camera.size_px, camera.lens.intrinsics().model.name());
+        let [width, height] = camera.size_px;
+        let model = camera.lens.intrinsics().model.name();
         println!("  {:<6} {width}×{height}, {model}, {place}", camera.name);
     }
 }

@@ -29,7 +29,8 @@ impl Frame {
 
     fn jpeg(&self) -> Result<Vec<u8>, Finding> {
         let recording = Recording::open(&self.path, &OpenOptions::default())?;
-        let (frame, camera) = (self.frame, self.camera.unwrap_or_else(|| recording.rig.middle()));
+        let frame = self.frame;
+        let camera = self.camera.unwrap_or_else(|| recording.rig.middle());
         let size_px = recording.rig.camera(camera)?.size_px;
         if frame >= recording.stamps_ns.len() {
             return Err(OfEpisodes::NoSuchFrame { frame, last: recording.stamps_ns.len() - 1 }.into());

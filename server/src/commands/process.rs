@@ -50,7 +50,8 @@ impl Process {
             },
             preview: self.preview,
         };
-        let (start, stop) = (Instant::now(), crate::terminal::stop_flag()?);
+        let start = Instant::now();
+        let stop = crate::terminal::stop_flag()?;
         let episode = crate::terminal::with_progress(self.json, |report| {
             reconstruct::reconstruct(&self.recording, &self.out, &options, report, &stop)
         })?;
@@ -62,7 +63,8 @@ impl Process {
 }
 
 fn summarise(episode: &Episode, out: &Path, took_s: f64) -> anyhow::Result<()> {
-    let (manifest, report) = (&episode.manifest, episode.report()?);
+    let manifest = &episode.manifest;
+    let report = episode.report()?;
     let found = |measured: usize, bridged: usize, sigma_mm: f32| {
         let percent = |frames: usize| 100 * frames / manifest.frame_count;
         match (measured, bridged) {

@@ -41,7 +41,8 @@ pub struct Worker {
 impl Serve {
     pub fn run(self) -> anyhow::Result<()> {
         self.worker.start_log();
-        let (Worker { location, working, .. }, assets) = (self.worker, Assets { page: &PAGE, sample: &SAMPLE });
+        let Worker { location, working, .. } = self.worker;
+        let assets = Assets { page: &PAGE, sample: &SAMPLE };
         service::block_on(service::serve(location, self.listening, working, rayon::current_num_threads(), assets))
     }
 }

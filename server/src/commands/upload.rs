@@ -48,7 +48,8 @@ impl Upload {
         let recordings = LocalRecording::find(&self.paths).await?;
         anyhow::ensure!(!recordings.is_empty(), "there are no files in {}", self.paths[0].display());
         let server = Uploader::connect(&self.to, self.token).await?;
-        let (collection, rig) = (self.collection, self.rig);
+        let collection = self.collection;
+        let rig = self.rig;
         let mut about = NewSubmission { collector: self.name, task: self.task, collection, rig, ..Default::default() };
         server.resolve_names(&mut about).await?;
         let mut readable = Vec::new();

@@ -43,7 +43,8 @@ impl Canvas {
 
     /// Fills a tile, whose corner is even, with the whole of `image`.
     pub fn paint(&mut self, tile: Tile, image: &Image) {
-        let (full, size) = (image.size(), tile.size_px.map(|side| side as usize));
+        let full = image.size();
+        let size = tile.size_px.map(|side| side as usize);
         let level = (full[0] / size[0]).min(full[1] / size[1]).max(1).ilog2().min(Image::LEVELS as u32 - 1) as usize;
         let extent = |level: usize| full.map(|side| side as f32 / (1 << level) as f32);
         resize(image.level(level), extent(level), size, self.rows(0, tile));
@@ -73,7 +74,8 @@ impl Canvas {
         // Of the four pixels that share their chroma, the first speaks for all.
         let planes = if x % 2 == 0 && y % 2 == 0 { 3 } else { 1 };
         for (plane, code) in self.encoding.codes(rgb).into_iter().enumerate().take(planes) {
-            let (shift, stride) = (plane.min(1), self.frame.stride(plane));
+            let shift = plane.min(1);
+            let stride = self.frame.stride(plane);
             let old = &mut self.frame.data_mut(plane)[(y >> shift) * stride + (x >> shift)];
             *old = (f32::from(*old) + (code - f32::from(*old)) * opacity + 0.5) as u8;
         }
@@ -142,7 +144,8 @@ mod tests {
             for [x, y] in [[3, 5], [size_px[0] - 3, size_px[1] - 4]] {
                 let source =
                     |at: u32, axis: usize| (at as f32 + 0.5) * [203.0, 151.0][axis] / size_px[axis] as f32 - 0.5;
-                let (found, expected) = (rgb(16 + x as usize, 16 + y as usize), colour_at(source(x, 0), source(y, 1)));
+                let found = rgb(16 + x as usize, 16 + y as usize);
+                let expected = colour_at(source(x, 0), source(y, 1));
                 assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 0.02), "{found:?} {expected:?}");
             }
         }

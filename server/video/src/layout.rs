@@ -27,7 +27,8 @@ pub(crate) fn shrunk(size_px: [u32; 2], pixels: f64) -> [u32; 2] {
 /// The size of a picture that holds pictures of these sizes, up to three in one row and more in two.
 pub fn tiled(sizes_px: &[[u32; 2]]) -> ([u32; 2], Vec<Tile>) {
     let columns = if sizes_px.len() <= 3 { 3 } else { sizes_px.len().div_ceil(2) };
-    let (mut whole, mut tiles) = ([0, 0u32], Vec::new());
+    let mut whole = [0, 0u32];
+    let mut tiles = Vec::new();
     for row in sizes_px.chunks(columns) {
         let mut corner_px = [0, whole[1].next_multiple_of(MACROBLOCK_PX)];
         for &size_px in row {

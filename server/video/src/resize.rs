@@ -39,7 +39,8 @@ pub fn resize<'a>(source: Plane, extent: [f32; 2], size: [usize; 2], rows: impl 
         tops.iter_mut().zip(&mut down).for_each(|(top, down)| *top += u16::from(std::mem::take(down) > 128));
     }
     let source_rows = |y: usize| {
-        let (top, down) = (usize::from(tops[y.min(size[1] - 1)]), down[y.min(size[1] - 1)]);
+        let top = usize::from(tops[y.min(size[1] - 1)]);
+        let down = down[y.min(size[1] - 1)];
         [top, top + usize::from(down > 0)].map(|row| source.row(row.min(source.height - 1)))
     };
     // Long enough for any u16 index, which spares the gathering loop its bounds checks.

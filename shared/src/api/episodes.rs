@@ -105,7 +105,8 @@ impl Job {
 
 /// Only as exact as an estimate deserves.
 pub fn time_left(seconds: f64) -> String {
-    let (seconds, minutes) = (seconds.ceil() as u64, (seconds / 60.0).round() as u64);
+    let minutes = (seconds / 60.0).round() as u64;
+    let seconds = seconds.ceil() as u64;
     match seconds {
         ..=55 => format!("about {} s left", seconds.max(1).next_multiple_of(5)),
         56..5400 => format!("about {minutes} min left"),

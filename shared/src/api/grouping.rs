@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use crate::settings::SETTINGS;
+
 const VIDEOS: [&str; 10] = ["mp4", "mov", "mkv", "avi", "m4v", "webm", "ts", "mts", "h264", "h265"];
 const IMAGES: [&str; 4] = ["png", "jpg", "jpeg", "pgm"];
 const PACKED: [&str; 2] = ["zip", "mcap"];
 const CALIBRATIONS: [&str; 3] = ["yaml", "yml", "json"];
 const TABLES: [&str; 3] = ["csv", "tsv", "txt"];
-/// Fewer images in a folder are photos or thumbnails, not a camera's frames.
-const MIN_FRAMES: usize = 3;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Found {
@@ -47,7 +47,7 @@ fn those<'a>(files: &[File<'a>], extensions: &[&str]) -> Vec<File<'a>> {
 }
 
 fn cameras(files: &[File]) -> usize {
-    those(files, &VIDEOS).len() + usize::from(those(files, &IMAGES).len() >= MIN_FRAMES)
+    those(files, &VIDEOS).len() + usize::from(those(files, &IMAGES).len() >= SETTINGS.min_frames)
 }
 
 fn whole(folder: &str, files: &[File]) -> Found {
@@ -60,7 +60,8 @@ fn whole(folder: &str, files: &[File]) -> Found {
 
 /// Nothing for a folder with at most one camera, which may be part of a recording further up.
 fn search(folder: &str, files: &[File]) -> Vec<Found> {
-    let (mut own, mut folders) = (Vec::new(), BTreeMap::<&str, Vec<File>>::new());
+    let mut own = Vec::new();
+    let mut folders = BTreeMap::<&str, Vec<File>>::new();
     for &(index, path) in files {
         match path.split_once('/') {
             Some((top, rest)) => folders.entry(top).or_default().push((index, rest)),
@@ -77,7 +78,8 @@ fn search(folder: &str, files: &[File]) -> Vec<Found> {
         return vec![whole(folder, &files.iter().copied().filter(|(_, path)| !is_link(path)).collect::<Vec<_>>())];
     }
     let mut found: Vec<Found> = those(&own, &PACKED).iter().map(|file| whole("", &[*file])).collect();
-    let (mut loose, own_videos) = (Vec::new(), those(&own, &VIDEOS).len());
+    let mut loose = Vec::new();
+    let own_videos = those(&own, &VIDEOS).len();
     for (name, files) in &folders {
         let inner = search(name, files);
         loose.extend(inner.is_empty().then_some((name, files)));

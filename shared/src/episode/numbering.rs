@@ -14,7 +14,8 @@ impl ReviewLayout {
 
     /// Each cell, lowest bit first, and whether it is white in `frame`.
     pub fn number_cells(&self, frame: usize) -> impl Iterator<Item = (Tile, bool)> {
-        let (width, top) = (self.size_px[0] / BITS / 2 * 2, self.size_px[1].saturating_sub(Self::NUMBER_ROWS));
+        let width = self.size_px[0] / BITS / 2 * 2;
+        let top = self.size_px[1].saturating_sub(Self::NUMBER_ROWS);
         let cell = move |bit: u32| Tile { corner_px: [bit * width, top], size_px: [width, Self::NUMBER_ROWS] };
         (0..BITS).map(move |bit| (cell(bit), frame >> bit & 1 == 1))
     }

@@ -73,7 +73,8 @@ impl Overview {
 
     /// `right` is the wearer's right hand.
     pub fn of(frames: &[Frame], right: &HandMesh) -> Self {
-        let (mut overview, meshes) = (Self::empty(frames.len()), [right.clone().mirrored(), right.clone()]);
+        let mut overview = Self::empty(frames.len());
+        let meshes = [right.clone().mirrored(), right.clone()];
         frames.chunks(PIECE_FRAMES).enumerate().for_each(|(piece, frames)| overview.add_piece(piece, frames, &meshes));
         overview
     }
@@ -134,7 +135,8 @@ fn wrist_speed_m_s(frames: &[Frame], index: usize, side: Side) -> Option<f32> {
         Some((frame.hands[side as usize]?.pose.world_from_wrist.translation.vector, frame.stamp_ns))
     };
     let now = wrist(index)?;
-    let (before, after) = (index.checked_sub(1).and_then(wrist).unwrap_or(now), wrist(index + 1).unwrap_or(now));
+    let before = index.checked_sub(1).and_then(wrist).unwrap_or(now);
+    let after = wrist(index + 1).unwrap_or(now);
     (after.1 > before.1).then(|| ((after.0 - before.0).norm() / ((after.1 - before.1) as f64 * 1e-9)) as f32)
 }
 
@@ -157,7 +159,8 @@ mod tests {
 
     /// At 50 Hz, with a right wrist that moves at 0.5 m/s.
     fn frames(count: usize) -> Vec<Frame> {
-        let (state, world_from_head) = (State::Measured, Pose::identity());
+        let state = State::Measured;
+        let world_from_head = Pose::identity();
         let frame = |index: usize| {
             let pose =
                 HandPose { world_from_wrist: Pose::translation(0.01 * index as f64, 0.0, 0.0), ..Default::default() };

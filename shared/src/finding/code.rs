@@ -118,3 +118,29 @@ impl PartialEq<&str> for Code {
         self.as_str() == *name
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn the_docs_tables_list_every_code_and_no_other() {
+        let pages = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs")).unwrap();
+        let text: String = pages.filter_map(|page| std::fs::read_to_string(page.unwrap().path()).ok()).collect();
+        let tables = text.split("\n| Code |").skip(1);
+        let rows = tables.flat_map(|table| table.lines().skip(2).map_while(|row| row.split('|').nth(1)));
+        let documented: BTreeSet<&str> = rows.flat_map(|cell| cell.split('`').skip(1).step_by(2)).collect();
+        let known: BTreeSet<&str> = Code::KNOWN.iter().map(Code::as_str).collect();
+        let unmatched: Vec<_> = documented.symmetric_difference(&known).collect();
+        assert!(unmatched.is_empty(), "{unmatched:?}");
+    }
+
+    #[test]
+    fn a_code_of_another_version_is_kept_as_it_came() {
+        let read = |name: &str| crate::binary::decode::<Code>(&crate::binary::encode(name)).unwrap();
+        assert_eq!(read("crashed"), Code::Crashed);
+        assert_eq!(crate::binary::encode(&read("gone-since")), crate::binary::encode("gone-since"));
+    }
+}

@@ -3,12 +3,11 @@
 use nalgebra::Vector3;
 
 use super::{JOINT_PARENTS, Joints, Side, joint};
+use crate::settings::SETTINGS;
 
 /// The largest angle between the two segments that meet at a joint; `None` at the wrist and the tips.
 pub fn bend_limit_rad(joint: usize) -> Option<f64> {
-    const THUMB_DEG: [f64; 3] = [80.0, 85.0, 100.0];
-    const FINGER_DEG: [f64; 3] = [110.0, 125.0, 100.0];
-    let limits = if joint <= joint::THUMB_TIP { THUMB_DEG } else { FINGER_DEG };
+    let limits = if joint <= joint::THUMB_TIP { SETTINGS.thumb_deg } else { SETTINGS.finger_deg };
     Some(limits.get(joint.checked_sub(1)? % 4)?.to_radians())
 }
 
@@ -19,13 +18,12 @@ pub fn segments(joints: &Joints, joint: usize) -> [Vector3<f64>; 2] {
 
 /// Whether a joint is bent further than any hand's, or a finger is bent backwards.
 pub fn violates(joints: &Joints, side: Side) -> bool {
-    const BACKWARDS_DEG: [f64; 3] = [55.0, 25.0, 35.0];
     let to_thumb = (joints[joint::INDEX_KNUCKLE] - joints[joint::LITTLE_KNUCKLE]).normalize();
     let flexion_axis = if side == Side::Right { to_thumb } else { -to_thumb };
     (0..joints.len()).filter_map(|joint| Some((joint, bend_limit_rad(joint)?))).any(|(joint, limit)| {
         let [inner, outer] = segments(joints, joint);
         let flexion = inner.cross(&outer).dot(&flexion_axis).atan2(inner.dot(&outer));
-        let backwards = joint > joint::THUMB_TIP && flexion < -BACKWARDS_DEG[(joint - 1) % 4].to_radians();
+        let backwards = joint > joint::THUMB_TIP && flexion < -SETTINGS.backwards_deg[(joint - 1) % 4].to_radians();
         backwards || inner.angle(&outer) > limit
     })
 }
@@ -43,7 +41,8 @@ mod tests {
             _ => Point3::new(-0.09 - 0.03 * ((joint - 1) % 4) as f64, 0.0, 0.04 - 0.02 * ((joint - 1) / 4) as f64),
         });
         let along = -0.02 * Vector3::new(degrees.to_radians().cos(), degrees.to_radians().sin(), 0.0);
-        (joints[7], joints[8]) = (joints[6] + along, joints[6] + 2.0 * along);
+        joints[7] = joints[6] + along;
+        joints[8] = joints[6] + 2.0 * along;
         joints
     }
 

@@ -126,7 +126,8 @@ mod tests {
     fn posing_keeps_bone_lengths_and_carries_vertices_with_their_joints() {
         let mesh = stick_hand();
         let hand = HandPose { world_from_wrist: Pose::new(Vector3::new(0.1, 0.2, 0.3), Vector3::y()), ..flexed() };
-        let (joints, vertices) = (mesh.posed_joints(&hand), mesh.posed_vertices(&hand));
+        let joints = mesh.posed_joints(&hand);
+        let vertices = mesh.posed_vertices(&hand);
         for joint in 0..JOINTS {
             let length = |joints: &Joints| (joints[joint] - joints[JOINT_PARENTS[joint]]).norm();
             assert!((length(&joints) - length(&mesh.joints)).abs() < 1e-12);

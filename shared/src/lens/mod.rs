@@ -142,7 +142,8 @@ impl Lens {
         let plane = Vector2::from_fn(|axis, _| (pixel[axis] - centre_px[axis]) / focal_px[axis]);
         let radius = plane.norm();
         let below = self.profile.partition_point(|&sample| sample <= radius).checked_sub(1)?;
-        let (inner, outer) = (self.profile[below], self.profile.get(below + 1)?);
+        let inner = self.profile[below];
+        let outer = self.profile.get(below + 1)?;
         let (sine, cosine) = ((below as f64 + (radius - inner) / (outer - inner)) * PROFILE_STEP_RAD).sin_cos();
         Some((plane * sine / radius.max(f64::MIN_POSITIVE)).push(cosine))
     }

@@ -139,6 +139,7 @@ fn radial_tangential<T: Number>([u, v]: [T; 2], above: &[f64], below: &[f64], p:
 
 #[inline(always)]
 fn tangential<T: Number>([u, v]: [T; 2], p: [f64; 2]) -> [T; 2] {
-    let (squared, product) = (u * u + v * v, u * v * 2.0);
+    let squared = u * u + v * v;
+    let product = u * v * 2.0;
     [product * p[0] + (squared + u * u * 2.0) * p[1], (squared + v * v * 2.0) * p[0] + product * p[1]]
 }

@@ -19,7 +19,8 @@ fn lenses() -> Vec<(Lens, u32)> {
 
 fn bearings(reach_deg: u32) -> impl Iterator<Item = Vector3<f64>> {
     (0..=reach_deg).step_by(5).map(|degrees| {
-        let (off_axis, around) = (f64::from(degrees).to_radians(), f64::from(degrees) * 0.7);
+        let off_axis = f64::from(degrees).to_radians();
+        let around = f64::from(degrees) * 0.7;
         Vector3::new(off_axis.sin() * around.cos(), off_axis.sin() * around.sin(), off_axis.cos())
     })
 }

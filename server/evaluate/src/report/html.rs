@@ -13,9 +13,10 @@ pub fn html(evaluation: &Evaluation) -> String {
     for (title, scores, episode) in sections(evaluation) {
         let remarks: String =
             episode.into_iter().flat_map(remarks).map(|it| format!("<li>{}</li>", escaped(&it))).collect();
-        let (tables, plots): (String, _) =
-            (tables(scores).iter().map(|rows| table(rows)).collect(), episode.map(plots));
-        let (title, plots) = (escaped(&title), plots.unwrap_or_default());
+        let tables: String = tables(scores).iter().map(|rows| table(rows)).collect();
+        let plots = episode.map(plots);
+        let title = escaped(&title);
+        let plots = plots.unwrap_or_default();
         body +=
             &format!("\n<section><h2>{title}</h2><ul>{remarks}</ul><div class=grid>{tables}{plots}</div></section>");
     }

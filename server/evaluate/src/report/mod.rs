@@ -6,11 +6,10 @@ mod plot;
 use shared::finding::listed;
 use shared::hand::Side;
 
-use crate::settings::{SCORING};
 use crate::align::{Aligned, Origin};
 use crate::audit::{Fault, LeftOut};
 use crate::figures::{Figures, HAND_ROWS, HEAD_ROWS, Row, Scores};
-use SCORING.steady_from_s;
+use crate::settings::SCORING;
 use crate::track::angle_rad;
 use crate::{Evaluation, Scored};
 
@@ -73,8 +72,8 @@ fn alignment(Aligned { clock, clock_origin, hand_eye, hand_eye_origin, hand_eye_
         Origin::Fitted => format!("{what}: {value}, fitted to this recording."),
     };
     let drift = if clock.drift == 0.0 { String::new() } else { format!(" and {:+.0} ppm", clock.drift * 1e6) };
-    let (shift_mm, turn_deg) =
-        (1e3 * hand_eye.marker_from_head.translation.vector.norm(), angle_rad(&hand_eye.marker_from_head).to_degrees());
+    let shift_mm = 1e3 * hand_eye.marker_from_head.translation.vector.norm();
+    let turn_deg = angle_rad(&hand_eye.marker_from_head).to_degrees();
     let mut lines = vec![
         line("Reference clock", clock_origin, "the episode's", format!("{:+.4} s{drift}", clock.offset_s)),
         line(
@@ -102,14 +101,15 @@ fn left_out(all: &[LeftOut], side: Side, fault: Fault) -> Option<String> {
         1 => format!("{:.2}", span.first_s),
         _ => format!("{:.2}–{:.2}", span.first_s, span.last_s),
     });
-    let (plural, times) = (if rows == 1 { "" } else { "s" }, listed(times));
+    let plural = if rows == 1 { "" } else { "s" };
+    let times = listed(times);
     (rows > 0).then(|| {
         format!("Left out: {rows} row{plural} of the {} hand, for {}; seconds {times}.", side.name(), fault.reason())
     })
 }
 
 fn definitions(Evaluation { placeholder, mean, .. }: &Evaluation) -> Vec<String> {
-    let head = format!("Scale is fixed at 1. Steady leaves out the first {SCORING.steady_from_s} s.");
+    let head = format!("Scale is fixed at 1. Steady leaves out the first {} s.", SCORING.steady_from_s);
     let hands = format!("In the -p figures, a missed hand is charged {} mm and {} px.", placeholder.mm, placeholder.px);
     [head].into_iter().chain((!mean.hands.is_empty()).then_some(hands)).collect()
 }

@@ -33,9 +33,11 @@ impl Plot {
 
     /// `None` if there is nothing to plot.
     pub fn figure(&self) -> Option<String> {
-        let (ranges, [_, top, _, bottom]) = (self.ranges()?, AREA);
+        let ranges = self.ranges()?;
+        let [_, top, _, bottom] = AREA;
         let place = |axis: usize, value: f64| {
-            let ([least, most], [from, to]) = (ranges[axis], [[AREA[0], AREA[2]], [bottom, top]][axis]);
+            let [least, most] = ranges[axis];
+            let [from, to] = [[AREA[0], AREA[2]], [bottom, top]][axis];
             from + (to - from) * ((value - least) / (most - least)).clamp(0.0, 1.0)
         };
         let shade = |span: &[f64; 2]| {
@@ -52,7 +54,8 @@ impl Plot {
             keys.map(|line| format!("<b style='color:{}'>━</b> {} ", line.colour, line.label)).collect();
         note += if self.end_s.is_none() { "" } else { "by seconds" };
         note += if self.shaded.is_empty() { "" } else { "; shaded: left out by the audit" };
-        let ([width, height], title) = (SIZE, self.title);
+        let [width, height] = SIZE;
+        let title = self.title;
         Some(format!(
             "<figure><figcaption>{title} <span class=soft>{note}</span></figcaption>\
             <svg viewBox='0 0 {width} {height}' role=img aria-label=\"{title}\">{svg}</svg></figure>"

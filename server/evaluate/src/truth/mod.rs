@@ -10,7 +10,7 @@ use shared::finding::{Finding, OfReference, Unreadable};
 use shared::hand::{JOINTS, joint};
 use shared::pose::{Pose, Rotation};
 
-use crate::settings::{READING};
+use crate::settings::READING;
 use crate::track::Track;
 use rows::{Cells, Rows};
 
@@ -74,7 +74,8 @@ fn read_head(rows: Rows) -> Result<Track<Pose>, Finding> {
         Err(_) => rows.in_order(&titles)?,
     };
     let [track] = rows.tracks(columns[0], |cells| {
-        let (position, turn) = (cells.numbers::<3>(&columns[1..4])?, cells.numbers::<4>(&columns[4..])?);
+        let position = cells.numbers::<3>(&columns[1..4])?;
+        let turn = cells.numbers::<4>(&columns[4..])?;
         // Some systems write zeros while they have lost the markers.
         let pose = position.zip(turn.filter(|turn| *turn != [0.0; 4])).map(|(position, turn)| {
             let turn = Quaternion::from(turn);
@@ -88,7 +89,8 @@ fn read_head(rows: Rows) -> Result<Track<Pose>, Finding> {
 
 fn read_hands(rows: Rows) -> Result<[Track<TrueHand>; 2], Finding> {
     let titles = episode::tables::joint_columns();
-    let (first, views) = (rows.columns(&[TIME, "side"])?, rows.columns(&["views"]).ok());
+    let first = rows.columns(&[TIME, "side"])?;
+    let views = rows.columns(&["views"]).ok();
     let columns = rows.columns(&titles.split(',').collect::<Vec<_>>())?;
     let mut lengths_m = Vec::new();
     let name = rows.name().to_owned();
@@ -118,12 +120,14 @@ fn read_markers(rows: Rows) -> Result<[Markers; 2], Finding> {
 }
 
 fn read_board(rows: Rows) -> Result<Vec<BoardPoint>, Finding> {
-    let (columns, mut points) = (rows.columns(&["frame", "camera", "u", "v", "x", "y", "z"])?, Vec::new());
+    let columns = rows.columns(&["frame", "camera", "u", "v", "x", "y", "z"])?;
+    let mut points = Vec::new();
     rows.each(|cells| {
         let Some([frame, camera, u, v, x, y, z]) = cells.numbers(&columns)? else { return Ok(()) };
         let counts = [frame, camera].iter().all(|count| *count >= 0.0 && count.fract() == 0.0);
         cells.ensure(counts, Unreadable::NotCounts)?;
-        let (pixel, in_world) = ([u, v].into(), [x, y, z].into());
+        let pixel = [u, v].into();
+        let in_world = [x, y, z].into();
         points.push(BoardPoint { frame: frame as usize, camera: camera as usize, pixel, in_world });
         Ok(())
     })?;

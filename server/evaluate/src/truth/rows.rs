@@ -6,7 +6,7 @@ use recording::{Mark, Row, Table, keyword};
 use shared::finding::{Finding, OfReference, Unreadable};
 use vision::statistics::median;
 
-use crate::settings::{READING};
+use crate::settings::READING;
 use crate::track::Track;
 
 pub struct Rows {
@@ -55,7 +55,8 @@ impl Rows {
     }
 
     pub fn each(self, mut each: impl FnMut(&Cells) -> Result<(), Finding>) -> Result<(), Finding> {
-        let (file, mark) = (self.table.name.clone(), self.table.mark);
+        let file = self.table.name.clone();
+        let mark = self.table.mark;
         self.table.read(|row| each(&Cells { file: &file, mark, row }))
     }
 
@@ -65,7 +66,9 @@ impl Rows {
         time_column: usize,
         mut read: impl FnMut(&Cells) -> Result<(usize, Option<T>), Finding>,
     ) -> Result<[Track<T>; N], Finding> {
-        let (file, origin_s, mut tracks) = (self.name().to_owned(), self.origin_s, std::array::from_fn(|_| Vec::new()));
+        let file = self.name().to_owned();
+        let origin_s = self.origin_s;
+        let mut tracks = std::array::from_fn(|_| Vec::new());
         self.each(|cells| {
             let [time_s] = cells.numbers(&[time_column])?.ok_or_else(|| cells.fault(Unreadable::NoTime))?;
             read(cells).map(|(track, value)| tracks[track].push((time_s - origin_s, value)))

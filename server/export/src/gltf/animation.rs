@@ -54,7 +54,8 @@ impl<'a> Animation<'a> {
         if property != "scale" {
             glb.json["nodes"][node][property] = first[..].into();
         }
-        let (input, output) = (glb.floats(&times, None), glb.floats(&values, None));
+        let input = glb.floats(&times, None);
+        let output = glb.floats(&values, None);
         let animation = &mut glb.json["animations"][0];
         let sampler = json!({"input": input, "output": output, "interpolation": interpolation});
         let sampler = append(&mut animation["samplers"], sampler);

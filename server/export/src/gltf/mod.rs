@@ -68,8 +68,8 @@ fn add_cameras(glb: &mut Glb, head: usize, take: &Take) {
 fn add_hand(glb: &mut Glb, world: usize, mesh: &HandMesh, side: Side) -> [usize; JOINTS] {
     let mut nodes = [world; JOINTS];
     for (joint, parent) in JOINT_PARENTS.into_iter().enumerate() {
-        let (name, offset) =
-            (format!("{}_{}", side.name(), JOINT_NAMES[joint]), mesh.joints[joint] - mesh.joints[parent]);
+        let name = format!("{}_{}", side.name(), JOINT_NAMES[joint]);
+        let offset = mesh.joints[joint] - mesh.joints[parent];
         nodes[joint] = glb.child(nodes[parent], json!({"name": name, "translation": offset}));
     }
     let joint_from_rest = mesh.joints.map(|joint| Matrix4::new_translation(&-joint.coords.cast::<f32>()));

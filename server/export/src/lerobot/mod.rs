@@ -57,7 +57,9 @@ pub fn write<'a>(
     takes: impl Iterator<Item = Result<Take<'a>, Finding>>,
     folder: &Path,
 ) -> Result<(), Finding> {
-    let (form, fields, stats) = (Form::common(parts)?, fields::all(), Stats::default());
+    let form = Form::common(parts)?;
+    let fields = fields::all();
+    let stats = Stats::default();
     let mut set = DataSet { folder, form, fields, tasks: Vec::new(), stats, episode_count: 0, row_count: 0 };
     let mut episodes = Table::new(&folder.join("meta/episodes/chunk-000/file-000.parquet"));
     let mut conventions = Vec::new();
@@ -74,7 +76,8 @@ pub fn write<'a>(
 impl DataSet<'_> {
     /// Gives the episode's row in the table of episodes.
     fn add(&mut self, take: &Take) -> Result<Vec<Cell>, Finding> {
-        let (mut open, mut dropped_stamps) = (self.open(&take.part.task)?, take.dropped_stamps());
+        let mut open = self.open(&take.part.task)?;
+        let mut dropped_stamps = take.dropped_stamps();
         let no_pictures = vec![None; open.videos.len()];
         take.for_each_picture(&take.source()?, &take.all_cameras(), |sample, pictures| {
             // LeRobot's time is the row's number over the rate, so a dropped frame keeps its row.
@@ -146,13 +149,15 @@ impl DataSet<'_> {
         for (camera, image) in images.iter().enumerate() {
             add(picture_flag(camera), Kind::Flag, &[], Some(vec![image.is_some().into()]));
         }
-        (open.row_count, self.row_count) = (open.row_count + 1, self.row_count + 1);
+        open.row_count += 1;
+        self.row_count += 1;
         open.data.push(row)
     }
 
     fn summary(&self, open: &Open) -> Vec<Cell> {
         let place = |prefix: &str, number: usize| {
-            let (chunk, file) = (number / CHUNK_FILES, number % CHUNK_FILES);
+            let chunk = number / CHUNK_FILES;
+            let file = number % CHUNK_FILES;
             [Cell::whole(format!("{prefix}/chunk_index"), chunk), Cell::whole(format!("{prefix}/file_index"), file)]
         };
         let mut row = vec![

@@ -6,11 +6,9 @@ use serde_json::{Value, json};
 use vision::statistics::quantile;
 
 use super::table::{Cell, Values};
+use crate::settings::SETTINGS;
 
 const QUANTILES: [(&str, f64); 5] = [("q01", 0.01), ("q10", 0.1), ("q50", 0.5), ("q90", 0.9), ("q99", 0.99)];
-
-/// Quantiles come from an evenly thinned sample of half this many values to this many.
-const MAX_KEPT: usize = 8192;
 
 /// By feature. As LeRobot's own, they run along the last axis: 21 joints give one x, y and z.
 #[derive(Default)]
@@ -86,7 +84,7 @@ impl Feature {
 impl Axis {
     fn add(&mut self, value: f64) {
         if self.count.is_multiple_of(1 << self.thinnings) {
-            if self.kept.len() == MAX_KEPT {
+            if self.kept.len() == SETTINGS.max_sampled {
                 self.kept = self.kept.iter().copied().step_by(2).collect();
                 self.thinnings += 1;
             }

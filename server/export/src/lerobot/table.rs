@@ -88,7 +88,8 @@ impl Table {
             Some(file) => file,
             None => self.file.insert(self.create()?),
         };
-        let (mut group, rows) = (file.next_row_group()?, std::mem::take(&mut self.rows));
+        let mut group = file.next_row_group()?;
+        let rows = std::mem::take(&mut self.rows);
         for column in self.columns.drain(..) {
             let mut writer = group.next_column()?.ok_or(ParquetError::General("a row has too many cells".into()))?;
             let repeats = repetition_levels(&column.shape).repeat(rows);

@@ -57,7 +57,8 @@ impl<'a> Log<'a> {
     }
 
     pub fn attach_json(&mut self, name: &str, value: &impl serde::Serialize) -> Result<(), Finding> {
-        let (name, media_type) = (name.into(), "application/json".into());
+        let name = name.into();
+        let media_type = "application/json".into();
         let data = serde_json::to_vec_pretty(value).writing(self.path)?.into();
         self.writer.attach(&Attachment { log_time: 0, create_time: 0, name, media_type, data }).writing(self.path)
     }

@@ -37,7 +37,8 @@ pub struct States {
 }
 
 pub fn imu(timestamp: Timestamp, sample: &ImuSample) -> Imu {
-    let (angular_velocity, linear_acceleration) = (vector(&sample.gyro_rad_s), vector(&sample.accel_m_s2));
+    let angular_velocity = vector(&sample.gyro_rad_s);
+    let linear_acceleration = vector(&sample.accel_m_s2);
     Imu { timestamp, frame_id: HEAD.into(), angular_velocity, linear_acceleration }
 }
 
@@ -84,7 +85,9 @@ pub fn pose_in(time: Timestamp, frame_id: &str, frame_from_body: &Pose) -> PoseI
 
 /// A skeleton whose points are the joints in order, faint where bridged; or its removal where missing.
 pub fn hand(time: Timestamp, sample: &Sample, side: Side) -> SceneUpdate {
-    let (timestamp, id, state) = (Some(time), side.name().to_owned(), sample.hand_state(side));
+    let timestamp = Some(time);
+    let id = side.name().to_owned();
+    let state = sample.hand_state(side);
     let Some((hand, joints)) = sample.hand(side).zip(sample.joints(side)) else {
         let deletion = SceneEntityDeletion { timestamp, r#type: scene_entity_deletion::Type::MatchingId.into(), id };
         return SceneUpdate { deletions: vec![deletion], entities: Vec::new() };

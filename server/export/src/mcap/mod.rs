@@ -11,15 +11,15 @@ use shared::finding::{Finding, Writing};
 use shared::hand::Side;
 use video::{Canvas, Encoder};
 
+use crate::settings::SETTINGS;
 use crate::take::{Sample, Take, VIDEO};
 use log::Log;
 use messages::{HEAD, WORLD};
 
-/// IMU samples go out from this long before the first frame to this long after the last, so that they cover both.
-const IMU_MARGIN_NS: i64 = 20_000_000;
-
 pub fn write(take: &Take, path: &Path) -> Result<(), Finding> {
-    let (mut log, mut source, manifest) = (Log::create(path)?, take.source()?, &take.episode.manifest);
+    let mut log = Log::create(path)?;
+    let mut source = take.source()?;
+    let manifest = &take.episode.manifest;
     let offset_ns = (take.episode.report()?.head.imu_clock_offset_ms.unwrap_or(0.0) * 1e6).round() as i64;
     source.imu.iter_mut().for_each(|sample| sample.stamp_ns += offset_ns);
     let start = |camera: &shared::rig::Camera| {
@@ -28,8 +28,8 @@ pub fn write(take: &Take, path: &Path) -> Result<(), Finding> {
     };
     let mut encoders = manifest.rig.cameras.iter().map(start).collect::<Result<Vec<_>, Finding>>()?;
     let [first_ns, last_ns] = [take.part.frames.start, take.part.frames.end - 1].map(|frame| source.stamps_ns[frame]);
-    let mut imu =
-        &source.imu[source.imu.partition_point(|sample| sample.stamp_ns < (first_ns - IMU_MARGIN_NS).max(0))..];
+    let mut imu = &source.imu
+        [source.imu.partition_point(|sample| sample.stamp_ns < (first_ns - SETTINGS.imu_margin_ns).max(0))..];
     let mut write_imu = |log: &mut Log, until_ns: i64| {
         let due = imu.split_off(..imu.partition_point(|sample| sample.stamp_ns <= until_ns)).unwrap_or_default();
         due.iter().try_for_each(|sample| {
@@ -49,13 +49,14 @@ pub fn write(take: &Take, path: &Path) -> Result<(), Finding> {
         });
         for (camera, packet) in encode.collect::<Vec<_>>().into_iter().enumerate() {
             let Some(packet) = packet.transpose().writing(path)? else { continue };
-            let (frame_id, data) = (format!("cam{camera}"), packet.data().unwrap_or_default().to_vec().into());
+            let frame_id = format!("cam{camera}");
+            let data = packet.data().unwrap_or_default().to_vec().into();
             let video = CompressedVideo { timestamp: Some(time), frame_id, data, format: "h264".into() };
             log.write(&format!("/cam{camera}/video"), time, &video)?;
         }
         write_tracks(&mut log, time, sample)
     })?;
-    write_imu(&mut log, last_ns + IMU_MARGIN_NS)?;
+    write_imu(&mut log, last_ns + SETTINGS.imu_margin_ns)?;
     log.finish()
 }
 

@@ -25,7 +25,8 @@ pub fn write(take: &Take, camera: Option<usize>, path: &Path) -> Result<(), Find
     let view = View { camera: manifest.rig.camera(index)?, quarter_turns: manifest.quarter_turns(index) };
     let settings = Settings { key_interval: manifest.review.frame_rate_hz as usize, ..VIDEO };
     let mut file = VideoFile::create(path, view.size_px(), manifest.review.frame_rate_hz, settings)?;
-    let ([width, height], mut dropped_stamps) = (view.size_px().map(|side| side as usize), take.dropped_stamps());
+    let [width, height] = view.size_px().map(|side| side as usize);
+    let mut dropped_stamps = take.dropped_stamps();
     let mut picture = Image::new(PlaneBuffer::new(width, height), Encoding::JPEG);
     take.for_each_picture(&take.source()?, &[index], |sample, pictures| {
         dropped_stamps(sample.frame.stamp_ns).iter().try_for_each(|_| file.push().map(drop))?;
@@ -95,7 +96,8 @@ impl View<'_> {
     }
 
     fn triangles(&self, sample: &Sample, side: Side, camera_from_world: &Pose) -> Vec<[Corner; 3]> {
-        let (mesh, Some(&(mut hand))) = (&sample.meshes[side as usize], sample.hand(side)) else { return Vec::new() };
+        let mesh = &sample.meshes[side as usize];
+        let Some(&(mut hand)) = sample.hand(side) else { return Vec::new() };
         hand.pose.world_from_wrist = camera_from_world * hand.pose.world_from_wrist;
         let vertices = mesh.posed_vertices(&hand.pose);
         let corner = |(vertex, normal): (&Point3<f32>, Vector3<f32>)| {
@@ -110,7 +112,8 @@ impl View<'_> {
 }
 
 fn mark(canvas: &mut Canvas, side: Side, state: Option<State>, radius_px: f32) {
-    let ([width, height], margin_px) = (canvas.size_px().map(|side| side as f32), 2.0 * radius_px);
+    let [width, height] = canvas.size_px().map(|side| side as f32);
+    let margin_px = 2.0 * radius_px;
     let centre = Point2::new(if side == Side::Left { margin_px } else { width - margin_px }, height - margin_px);
     draw::line(canvas, [centre; 2], 1.4 * radius_px, [0.0; 3]);
     if state.is_some() {

@@ -33,7 +33,8 @@ fn camera(node: &Node, is_second_generation: bool) -> Result<Mounted, Flaw> {
         _ if label.contains("slam") => ([[640.0, 480.0], [512.0, 512.0]], Need::Always),
         _ => return Err(node.problem(Flaw::AriaLabel { label: label.into() })),
     };
-    let (size, lens) = (sizes[usize::from(is_second_generation)], read_lens(&node.field("Projection")?)?);
+    let size = sizes[usize::from(is_second_generation)];
+    let lens = read_lens(&node.field("Projection")?)?;
     let mut mounted = Mounted { need, ..Mounted::new(label, size, lens, pose(&node.field("T_Device_Camera")?)?) };
     if label == "camera-rgb" && !is_second_generation {
         let mut inner = *mounted.camera.lens.intrinsics();
@@ -45,7 +46,8 @@ fn camera(node: &Node, is_second_generation: bool) -> Result<Mounted, Flaw> {
 }
 
 fn read_lens(projection: &Node) -> Result<Lens, Flaw> {
-    let (model, numbers) = (projection.field("Name")?.text()?, projection.field("Params")?.numbers()?);
+    let model = projection.field("Name")?.text()?;
+    let numbers = projection.field("Params")?.numbers()?;
     match numbers[..] {
         [focal, cx, cy, ref terms @ ..] if terms.len() == 12 => {
             lens::named(projection, model, [focal, focal, cx, cy], terms)
@@ -56,6 +58,7 @@ fn read_lens(projection: &Node) -> Result<Lens, Flaw> {
 }
 
 fn pose(node: &Node) -> Result<Pose, Flaw> {
-    let ([x, y, z], [w, i, j, k]) = (node.field("Translation")?.array()?, node.field("UnitQuaternion")?.array()?);
+    let [x, y, z] = node.field("Translation")?.array()?;
+    let [w, i, j, k] = node.field("UnitQuaternion")?.array()?;
     node.pose([x, y, z, i, j, k, w])
 }

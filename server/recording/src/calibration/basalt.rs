@@ -15,13 +15,16 @@ pub fn read(root: &Node, _: &str) -> Option<Result<Parts, Flaw>> {
 
 fn parts(rig: &Node) -> Result<Parts, Flaw> {
     let list = |key| rig.field(key).map(|list| list.items().collect::<Vec<_>>());
-    let (poses, lenses, sizes) = (list("T_imu_cam")?, list("intrinsics")?, list("resolution")?);
+    let poses = list("T_imu_cam")?;
+    let lenses = list("intrinsics")?;
+    let sizes = list("resolution")?;
     if poses.len() != lenses.len() || sizes.len() != lenses.len() {
         return Err(Flaw::BasaltLists);
     }
     let shift_ns = rig.number_or("cam_time_offset_ns", 0.0)? as i64;
     let camera = |index: usize| {
-        let (model, numbers) = (lenses[index].field("camera_type")?.text()?, lenses[index].field("intrinsics")?);
+        let model = lenses[index].field("camera_type")?.text()?;
+        let numbers = lenses[index].field("intrinsics")?;
         let keys = if model.to_lowercase().contains("radtan") { OPENCV_TERMS } else { TERMS };
         let terms: Result<Vec<f64>, _> = keys.split(' ').filter_map(|key| Some(numbers.get(key)?.number())).collect();
         let lens = lens::named(&lenses[index], model, numbers.numbers_at(["fx", "fy", "cx", "cy"])?, &terms?)?;

@@ -37,7 +37,8 @@ fn parts(chain: &[(&str, Node)]) -> Result<Parts, Flaw> {
     }
     if places_imu && fits_chain_inverted(&cameras, chain) {
         for mounted in &mut cameras {
-            (mounted.camera.head_from_camera, mounted.is_inverted) = (mounted.camera.head_from_camera.inverse(), true);
+            mounted.camera.head_from_camera = mounted.camera.head_from_camera.inverse();
+            mounted.is_inverted = true;
         }
     }
     Ok((cameras, if places_imu { imu_at_origin() } else { Vec::new() }))
@@ -58,8 +59,10 @@ fn fits_chain_inverted(cameras: &[Mounted], chain: &[(&str, Node)]) -> bool {
 
 /// A projection and a distortion, as EuRoC's files have them too. The projection's own terms lead `intrinsics`.
 pub fn read_lens(node: &Node) -> Result<Lens, Flaw> {
-    let (projection, distortion) = (node.field("camera_model")?.text()?, node.field("distortion_model")?.text()?);
-    let (intrinsics, undistorted) = (node.field("intrinsics")?, keyword(distortion) == "none");
+    let projection = node.field("camera_model")?.text()?;
+    let distortion = node.field("distortion_model")?.text()?;
+    let intrinsics = node.field("intrinsics")?;
+    let undistorted = keyword(distortion) == "none";
     let numbers = intrinsics.numbers()?;
     let (model, own_count) = match keyword(projection).as_str() {
         "pinhole" => (distortion.into(), 0),

@@ -25,7 +25,8 @@ pub fn named(node: &Node, model: &str, [fx, fy, cx, cy]: [f64; 4], terms: &[f64]
         | "kannalabrandtk3" | "kb4" | "kb8" => (&[4], LensModel::KannalaBrandt { k: [t[0], t[1], t[2], t[3]] }),
         "ds" | "doublesphere" => (&[2], LensModel::DoubleSphere { xi: t[0], alpha: t[1] }),
         "dsradtan" | "dsrt" | "doublesphereradtan" => {
-            let (k, p) = ([t[2], t[3], t[4]], [t[5], t[6]]);
+            let k = [t[2], t[3], t[4]];
+            let p = [t[5], t[6]];
             (&[7], LensModel::DoubleSphereRadialTangential { xi: t[0], alpha: t[1], k, p })
         }
         "eucm" => (&[2], LensModel::ExtendedUnified { alpha: t[0], beta: t[1] }),

@@ -70,7 +70,8 @@ impl Mounted {
 
     fn validate(&self) -> Result<(), Flaw> {
         let Camera { name, size_px, lens, head_from_camera } = &self.camera;
-        let ([fx, fy], [cx, cy]) = (lens.intrinsics().focal_px, lens.intrinsics().centre_px);
+        let [fx, fy] = lens.intrinsics().focal_px;
+        let [cx, cy] = lens.intrinsics().centre_px;
         let flaw = if size_px.iter().any(|side| !(16..=LIMITS.side_px).contains(side)) {
             Flaw::Size { size_px: *size_px, max_px: LIMITS.side_px }
         } else if fx.min(fy) < CALIBRATION.min_focal_px {
@@ -143,7 +144,8 @@ impl Calibration {
 
     /// The IMU whose name fits the file or topic of the samples, or else the usual one.
     pub fn imu(&self, source: &str) -> Option<&(String, Pose)> {
-        let (source, names) = (words(source), differences(self.imus.iter().map(|(name, _)| name.as_str())));
+        let source = words(source);
+        let names = differences(self.imus.iter().map(|(name, _)| name.as_str()));
         self.imus.get(names.iter().position(|name| name.iter().all(|word| source.contains(word))).unwrap_or(0))
     }
 

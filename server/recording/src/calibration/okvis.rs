@@ -12,13 +12,15 @@ pub fn read(root: &Node, _: &str) -> Option<Result<Parts, Flaw>> {
 }
 
 fn camera(root: &Node, index: usize, node: &Node) -> Result<Mounted, Flaw> {
-    let ([fx, fy], [cx, cy]) = (node.field("focal_length")?.array()?, node.field("principal_point")?.array()?);
+    let [fx, fy] = node.field("focal_length")?.array()?;
+    let [cx, cy] = node.field("principal_point")?.array()?;
     let (model, terms) = match node.get("eucm_parameters") {
         Some(terms) => ("eucm", terms),
         None => (node.field("distortion_type")?.text()?, node.field("distortion_coefficients")?),
     };
     let lens = lens::named(node, model, [fx, fy, cx, cy], &terms.numbers()?)?;
-    let (size, pose) = (node.field("image_dimension")?.array()?, node.field("T_SC")?.matrix_pose()?);
+    let size = node.field("image_dimension")?.array()?;
+    let pose = node.field("T_SC")?.matrix_pose()?;
     let timing = root.get("camera_parameters").unwrap_or_else(|| root.clone());
     Ok(Mounted {
         // The delay is taken from a picture's stamp to put it on the IMU's clock.

@@ -18,7 +18,9 @@ pub fn search(files: &[Entry], camera: &Entry) -> Result<Option<Calibration>, Fi
     documents.sort_by_cached_key(|file| (!is_named(file), distance(camera, file)));
     documents.truncate(LIMITS.documents_opened);
 
-    let (mut whole, mut single, mut stranger) = (Vec::new(), Vec::new(), None);
+    let mut whole = Vec::new();
+    let mut single = Vec::new();
+    let mut stranger = None;
     for &file in &documents {
         match document::text(file).and_then(|text| Calibration::parse(&file.name, &text)) {
             Ok(Some(calibration)) if calibration.format == "EuRoC" => single.push((file, calibration)),

@@ -153,7 +153,8 @@ fn each_lens_takes_its_terms_in_its_tool_s_order() {
             parse(&format!("cam0: {{{lens}, intrinsics: [{own} 250, 250, 321, 239], resolution: [640, 480]}}"));
         calibration.cameras[0].camera.lens.intrinsics().model
     };
-    let (k, p) = ([0.1, 0.2, 0.5, 0.6, 0.7, 0.8], [0.003, 0.004]);
+    let k = [0.1, 0.2, 0.5, 0.6, 0.7, 0.8];
+    let p = [0.003, 0.004];
     assert_eq!(model("pinhole", "none", "", ""), LensModel::PINHOLE);
     assert_eq!(
         model("pinhole", "radtan", "", "0.1, 0.2, 0.003, 0.004, 0.5, 0.6, 0.7, 0.8"),
@@ -197,7 +198,8 @@ fn orb_slam_s_rectified_pairs_have_a_baseline() {
 fn transforms_that_fit_the_chain_only_if_inverted_are_inverted() {
     let chain = "  T_cn_cnm1: [[1, 0, 0, -0.1], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]\n";
     let text = FILES[1].1.replace("cam1: &lens\n", &format!("cam1: &lens\n{chain}"));
-    let (sound, mistaken) = (parse(&text), parse(&text.replace("T_imu_cam", "T_cam_imu")));
+    let sound = parse(&text);
+    let mistaken = parse(&text.replace("T_imu_cam", "T_cam_imu"));
     assert_eq!((sound.findings(), mistaken.findings().unwrap().code.as_str()), (None, "extrinsics-inverted"));
     assert!((sound.rig("").cameras[1].centre() - mistaken.rig("").cameras[1].centre()).norm() < 1e-12);
 }

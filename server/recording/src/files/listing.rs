@@ -11,7 +11,8 @@ use crate::limits::{LIMITS, within};
 
 /// In order of name. `whole` is what messages call the folder.
 pub fn list(folder: &Path, whole: &str) -> Result<Vec<Entry>, Finding> {
-    let (mut found, mut sources) = (Vec::new(), Vec::new());
+    let mut found = Vec::new();
+    let mut sources = Vec::new();
     let mut seen = 0;
     let mut waiting = vec![(folder.to_owned(), String::new())];
     waiting.retain(|_| !folder.ends_with("truth"));
@@ -28,7 +29,8 @@ pub fn list(folder: &Path, whole: &str) -> Result<Vec<Entry>, Finding> {
             seen += 1;
             within(whole, seen, LIMITS.files, Counted::Files)?;
             let item = item.map_err(unreadable)?;
-            let (base, path) = (item.file_name().to_string_lossy().into_owned(), item.path());
+            let base = item.file_name().to_string_lossy().into_owned();
+            let path = item.path();
             let file_type = item.file_type().map_err(unreadable)?;
             if is_never_read(&base) {
                 continue;

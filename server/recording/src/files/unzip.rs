@@ -30,8 +30,8 @@ pub fn unzip(zip: &Entry) -> Result<TempDir, Finding> {
     within(&zip.name, total_bytes, allowed_bytes, Counted::UnpackedBytes)?;
 
     let no_room = |error| fault::unwritable(Target::TemporaryFolder, error);
-    let (folder, listing) =
-        (tempfile::Builder::new().prefix("megovista-").tempdir().map_err(no_room)?, archive.metadata());
+    let folder = tempfile::Builder::new().prefix("megovista-").tempdir().map_err(no_room)?;
+    let listing = archive.metadata();
     let unpack_one = |(index, path, size): &Wanted| {
         // SAFETY: the listing is this same file's.
         let mut own = unsafe { ZipArchive::unsafe_new_with_metadata(BufReader::new(zip.open()?.0), listing.clone()) };

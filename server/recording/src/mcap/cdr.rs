@@ -28,7 +28,8 @@ enum Count {
 impl Definitions {
     pub fn parse(text: &str) -> Self {
         let last_part = |name: &str| name.rsplit('/').next().unwrap_or(name).to_owned();
-        let (mut all, mut current) = (BTreeMap::from([(String::new(), Vec::new())]), String::new());
+        let mut all = BTreeMap::from([(String::new(), Vec::new())]);
+        let mut current = String::new();
         for line in text.lines().chain(TIME.lines()) {
             match line.split('#').next().unwrap_or(line).split_whitespace().collect::<Vec<_>>()[..] {
                 ["MSG:", name] => {

@@ -46,11 +46,13 @@ impl Frames {
 
     /// The topmost frame that `frame` is fixed to, which may be itself, and its pose there.
     pub fn root<'a>(&'a self, frame: &'a str) -> (&'a str, Pose) {
-        let (mut root, mut root_from_frame) = (frame, Pose::identity());
+        let mut root = frame;
+        let mut root_from_frame = Pose::identity();
         // No more steps than links, should they form a ring.
         for _ in 0..self.links.len() {
             let Some(Some((parent, pose))) = self.links.get(root) else { break };
-            (root, root_from_frame) = (parent, pose * root_from_frame);
+            root = parent;
+            root_from_frame = pose * root_from_frame;
         }
         (root, root_from_frame)
     }

@@ -30,8 +30,8 @@ use crate::words::{has_any, words};
 pub fn read(parts: &[&Entry], findings: &mut Vec<Finding>) -> Result<Streams, Finding> {
     let mut scan = Scan::default();
     let files = parts.iter().enumerate().map(|(index, part)| scan_part(&mut scan, index, part, findings));
-    let (files, name) =
-        (files.collect::<Result<Arc<[File]>, _>>()?, listed(parts.iter().map(|part| &part.name)).to_string());
+    let files = files.collect::<Result<Arc<[File]>, _>>()?;
+    let name = listed(parts.iter().map(|part| &part.name)).to_string();
     let cameras = scan.topics.iter().filter(|topic| matches!(topic.content, Content::Pictures(_)));
     let cameras: Vec<&str> = cameras.map(|topic| &topic.name[..]).collect();
     within(&name, cameras.len(), LIMITS.streams, Counted::TopicsWithPictures)?;
@@ -45,7 +45,8 @@ pub fn read(parts: &[&Entry], findings: &mut Vec<Finding>) -> Result<Streams, Fi
     }
     findings.extend(absent_cameras(&name, &scan.topics));
     let imu = imu_topic(&scan.topics, &cameras);
-    let (calibration, imu_name) = (calibration(&name, &scan, imu), imu.map(|topic| topic.name.clone()));
+    let calibration = calibration(&name, &scan, imu);
+    let imu_name = imu.map(|topic| topic.name.clone());
 
     let mut streams = Streams { tracks: Vec::new(), imu: None, calibration };
     for topic in scan.topics {

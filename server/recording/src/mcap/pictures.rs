@@ -92,7 +92,8 @@ struct Messages {
 impl Messages {
     /// The channel's messages in the block of `place`, by record.
     fn block(&self, place: Place) -> io::Result<BTreeMap<usize, Vec<u8>>> {
-        let (mut found, mut count) = (BTreeMap::new(), 0);
+        let mut found = BTreeMap::new();
+        let mut count = 0;
         let visited = place.block.visit(&self.parts[place.part], |record| {
             if let Record::Message { header, data } = record
                 && header.channel_id == place.channel
@@ -114,11 +115,13 @@ impl Messages {
 
 impl Store for Messages {
     fn reader(self: Arc<Self>) -> Fetch {
-        let (mut held, mut messages) = (None, BTreeMap::new());
+        let mut held = None;
+        let mut messages = BTreeMap::new();
         Box::new(move |slot| {
             let place = self.places[slot];
             if held != Some((place.part, place.block)) {
-                (messages, held) = (self.block(place)?, Some((place.part, place.block)));
+                messages = self.block(place)?;
+                held = Some((place.part, place.block));
             }
             Ok(messages.get(&place.record).and_then(|message| self.picture(message)).unwrap_or_default())
         })

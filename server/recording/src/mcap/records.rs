@@ -62,7 +62,9 @@ impl Block {
     pub fn visit(self, file: &File, mut each: impl FnMut(Record)) -> McapResult<()> {
         let options = LinearReaderOptions::default().with_skip_start_magic(true).with_skip_end_magic(true);
         let options = options.with_validate_chunk_crcs(true).with_record_length_limit(LIMITS.block_bytes as usize);
-        let (mut reader, mut done, mut unpacked) = (LinearReader::new_with_options(options), 0, 0);
+        let mut reader = LinearReader::new_with_options(options);
+        let mut done = 0;
+        let mut unpacked = 0;
         while let Some(event) = reader.next_event() {
             match event? {
                 LinearReadEvent::ReadRequest(wanted) => {

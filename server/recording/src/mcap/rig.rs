@@ -115,10 +115,8 @@ impl Described<'_> {
         if let Some([fx, _, cx, _, _, fy, cy, ..]) = self.projection().filter(|_| is_rectified(self.pictures)) {
             return lens::named(&self.info, "pinhole", [fx, fy, cx, cy], &[]);
         }
-        let (model, terms) = (
-            self.info.text_at("distortion_model"),
-            self.info.get("D").map_or(Ok(Vec::new()), |terms| terms.numbers())?,
-        );
+        let model = self.info.text_at("distortion_model");
+        let terms = self.info.get("D").map_or(Ok(Vec::new()), |terms| terms.numbers())?;
         let is_double_sphere = keyword(model).starts_with("ds") || keyword(model).starts_with("doublesphere");
         match terms.split_first_chunk() {
             // GenRobot puts the focal lengths and the centre in front.

@@ -101,7 +101,8 @@ impl Topic {
             return;
         };
         if matches!(self.content, Content::Unseen) {
-            (self.content, self.frame) = (self.recognise(&message), message.frame().into());
+            self.content = self.recognise(&message);
+            self.frame = message.frame().into();
         }
         match &mut self.content {
             Content::Pictures(pictures) => pictures.add(place, &message),

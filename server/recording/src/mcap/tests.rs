@@ -27,7 +27,8 @@ float64 x\nfloat64 y\nfloat64 z";
 fn imu_message(nanoseconds: u32) -> Vec<u8> {
     let header =
         [&[0; 4], &7u32.to_be_bytes(), &nanoseconds.to_be_bytes(), &5u32.to_be_bytes(), b"imu0", &[0; 4], &[0; 4]];
-    let (gyro, accel) = ([0.01f64, 0.02, 0.03].map(f64::to_be_bytes), [0f32, 0.0, 9.75].map(f32::to_be_bytes));
+    let gyro = [0.01f64, 0.02, 0.03].map(f64::to_be_bytes);
+    let accel = [0f32, 0.0, 9.75].map(f32::to_be_bytes);
     [header.map(|part| &part[..]).concat(), gyro.concat(), accel.concat(), vec![0; 4]].concat()
 }
 
@@ -58,7 +59,8 @@ fn write(options: WriteOptions, info: [Value; 2], more: &[(&str, Value)]) -> Vec
 }
 
 fn link(parent: &str, child: &str, x: f64) -> (&'static str, Value) {
-    let (translation, rotation) = (json!({"x": x, "y": 0, "z": 0}), json!({"x": 0, "y": 0, "z": 0, "w": 1}));
+    let translation = json!({"x": x, "y": 0, "z": 0});
+    let rotation = json!({"x": 0, "y": 0, "z": 0, "w": 1});
     (
         "/tf",
         json!({"parent_frame_id": parent, "child_frame_id": child, "translation": translation, "rotation": rotation}),

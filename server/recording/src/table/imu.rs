@@ -24,11 +24,17 @@ pub fn has_header(file: &Entry) -> bool {
 }
 
 pub fn read(table: Table, findings: &mut Vec<Finding>) -> Result<Inertial, Finding> {
-    let (name, mark, time) = (table.name.clone(), table.mark, TimeColumn::find(&table, &[])?);
+    let name = table.name.clone();
+    let mark = table.mark;
+    let time = TimeColumn::find(&table, &[])?;
     let columns = by_header(&table).map_or_else(|| by_physics(&table, time.column, findings), Ok)?;
-    let (mut times, mut samples, mut faults, mut first_fault) = (Vec::new(), Vec::new(), 0, None);
+    let mut times = Vec::new();
+    let mut samples = Vec::new();
+    let mut faults = 0;
+    let mut first_fault = None;
     table.read(|row| {
-        let (stamp, numbers) = (time.read(row), columns.at.map(|column| mark.number(row.cell(column))));
+        let stamp = time.read(row);
+        let numbers = columns.at.map(|column| mark.number(row.cell(column)));
         if let (Some(stamp), [Some(p), Some(q), Some(r), Some(x), Some(y), Some(z)]) = (stamp, numbers) {
             times.push(stamp);
             samples.push(ImuSample {

@@ -104,7 +104,9 @@ impl Table {
     pub fn read(self, mut each: impl FnMut(&Row) -> Result<(), Finding>) -> Result<(), Finding> {
         /// What a spreadsheet writes in place of a value.
         const ERROR_CELLS: [&str; 6] = ["#N/A", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#NAME?"];
-        let (mut reader, mut record, mut count) = (reader(self.separator, self.text), ByteRecord::new(), 0);
+        let mut reader = reader(self.separator, self.text);
+        let mut record = ByteRecord::new();
+        let mut count = 0;
         while reader.read_byte_record(&mut record).map_err(|error| fault::unreadable(&self.name, error))? {
             count += 1;
             let bytes = record.as_slice();

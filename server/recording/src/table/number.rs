@@ -42,7 +42,8 @@ impl Mark {
         let (digits, exponent) = plain.split_once(['e', 'E']).unwrap_or((&plain, "0"));
         let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
         let fraction = fraction.get(..20).unwrap_or(fraction);
-        let (digits, exponent): (i128, i8) = (format!("{whole}{fraction}").parse().ok()?, exponent.parse().ok()?);
+        let digits: i128 = format!("{whole}{fraction}").parse().ok()?;
+        let exponent: i8 = exponent.parse().ok()?;
         let shift = i32::from(exponent) + 9 - fraction.len() as i32;
         let power = 10i128.checked_pow(shift.unsigned_abs())?;
         let scaled = if shift < 0 { digits / power } else { digits.checked_mul(power)? };

@@ -17,10 +17,12 @@ pub struct Stamped {
 
 /// In the file's order. `camera` has the words that mark this camera's column in a file for several.
 pub fn read(table: Table, camera: &[String], findings: &mut Vec<Finding>) -> Result<Vec<Stamped>, Finding> {
-    let (name, time) = (table.name.clone(), TimeColumn::find(&table, camera)?);
+    let name = table.name.clone();
+    let time = TimeColumn::find(&table, camera)?;
     let is_picture = |cell: &String| [".png", ".jpg", ".jpeg"].iter().any(|end| cell.to_lowercase().ends_with(end));
     let picture_column = table.sample.first().and_then(|row| row.iter().position(is_picture));
-    let (mut times, mut pictures) = (Vec::new(), Vec::new());
+    let mut times = Vec::new();
+    let mut pictures = Vec::new();
     table.read(|row| {
         times.push(time.read(row).ok_or_else(|| OfTables::BadStamp { file: &name, cell: row.fault(time.column) })?);
         pictures.push(picture_column.map_or("", |column| row.cell(column)).to_owned());
@@ -37,7 +39,8 @@ pub fn of_video(table: Table, video: &str, frames: usize, findings: &mut Vec<Fin
         video.rsplit_once('.').map_or(video, |(stem, _)| stem.rsplit('/').next().unwrap_or(stem)),
     );
     let mut stamps_ns: Vec<i64> = read(table, &camera, findings)?.iter().map(|row| row.stamp_ns).collect();
-    let (rows, in_order) = (stamps_ns.len(), stamps_ns.is_sorted());
+    let rows = stamps_ns.len();
+    let in_order = stamps_ns.is_sorted();
     stamps_ns.sort_unstable();
     if rows > frames {
         stamps_ns.dedup();

@@ -34,7 +34,8 @@ fn written(samples: &[ImuSample], scales: [f64; 2], row: impl Fn(Vec<String>) ->
 }
 
 fn read_imu(bytes: &[u8]) -> Result<(Vec<ImuSample>, Vec<String>), Finding> {
-    let ((_guard, file), mut findings) = (fuzz::file("imu.csv", bytes), Vec::new());
+    let (_guard, file) = fuzz::file("imu.csv", bytes);
+    let mut findings = Vec::new();
     let samples = imu::read(Table::open(&file)?, &mut findings)?.samples;
     Ok((samples, findings.into_iter().map(|finding| finding.code.into()).collect()))
 }
@@ -87,7 +88,8 @@ fn tables_read_the_same_however_they_were_saved() {
 
 #[test]
 fn units_follow_from_physics_whatever_the_header_says() {
-    let (degrees, g) = (1f64.to_degrees(), 1.0 / 9.80665);
+    let degrees = 1f64.to_degrees();
+    let g = 1.0 / 9.80665;
     for peak_rad_s in [0.0, 0.1, 3.0] {
         let samples = motion(peak_rad_s);
         for header in [HEADER, "time,gx,gy,gz,ax,ay,az", ""] {

@@ -36,18 +36,18 @@ impl Unframed {
             (*parser.as_ptr()).flags |= ffi::PARSER_FLAG_COMPLETE_FRAMES;
             parser
         };
-        let (setup, listed, padded) = Default::default();
+
         Some(Self {
             id,
             parser,
             context,
-            setup,
-            listed,
+            setup: Vec::new(),
+            listed: Vec::new(),
             has_key: false,
             reorders: false,
             restarts: 0,
             highest: 0,
-            padded,
+            padded: Vec::new(),
         })
     }
 
@@ -63,7 +63,8 @@ impl Unframed {
             return;
         }
         if is_key && count <= self.highest {
-            (self.restarts, self.highest) = (self.restarts + 1, count);
+            self.restarts += 1;
+            self.highest = count;
         }
         self.highest = self.highest.max(count);
         self.has_key |= is_key;
@@ -90,10 +91,13 @@ impl Unframed {
     fn parse(&mut self, bytes: &[u8]) -> (bool, i32, bool) {
         self.padded.clear();
         self.padded.extend(bytes.iter().chain(&[0; ffi::AV_INPUT_BUFFER_PADDING_SIZE as usize]));
-        let (mut out, mut out_size, none) = (null_mut(), 0, ffi::AV_NOPTS_VALUE);
+        let mut out = null_mut();
+        let mut out_size = 0;
+        let none = ffi::AV_NOPTS_VALUE;
         // SAFETY: the input has the padding that FFmpeg may read into, and the output, which points into it, is not used.
         let parser = unsafe {
-            let (parser, context) = (self.parser.as_ptr(), self.context.as_mut_ptr());
+            let parser = self.parser.as_ptr();
+            let context = self.context.as_mut_ptr();
             ffi::av_parser_parse2(
                 parser,
                 context,

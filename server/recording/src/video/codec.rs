@@ -52,7 +52,8 @@ impl Codec {
             } else {
                 std::slice::from_raw_parts(own.extradata, own.extradata_size as usize)
             };
-            let (size_px, id) = ([own.width as u32, own.height as u32], parameters.id());
+            let size_px = [own.width as u32, own.height as u32];
+            let id = parameters.id();
             let raw = ffi::avcodec_pix_fmt_to_codec_tag;
             let pixel = RAW_PIXELS
                 .iter()
@@ -68,7 +69,8 @@ impl Codec {
         // allocator with the zeroed padding that it asks for.
         unsafe {
             let own = &mut *parameters.as_mut_ptr();
-            (own.codec_type, own.codec_id) = (ffi::AVMediaType::AVMEDIA_TYPE_VIDEO, self.id.into());
+            own.codec_type = ffi::AVMediaType::AVMEDIA_TYPE_VIDEO;
+            own.codec_id = self.id.into();
             [own.width, own.height] = self.size_px.map(|side| side as i32);
             own.format = ffi::AVPixelFormat::from(self.pixel) as i32;
             own.video_delay = self.held_back.min(MAX_HELD_BACK) as i32;

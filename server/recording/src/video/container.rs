@@ -34,21 +34,26 @@ impl Store for Ranges {
 
 /// The video's track, and whether its stamps are times from the container and not merely a count.
 pub fn index_video(video: &Entry) -> Result<(Track, bool), Finding> {
-    let (name, (file, length)) = (&video.name, video.open()?);
+    let name = &video.name;
+    let (file, length) = video.open()?;
     let mut input = demuxer::open(video.open()?.0).map_err(|_| not_a_video(name, &file))?;
     let is_film = |stream: &Stream| {
         stream.parameters().medium() == media::Type::Video && !stream.disposition().contains(Disposition::ATTACHED_PIC)
     };
     let stream = input.streams().find(is_film).ok_or_else(|| unsupported(name, Unsupported::NoPictures))?;
-    let (index, tick_s, rate_hz) = (stream.index(), f64::from(stream.time_base()), f64::from(stream.avg_frame_rate()));
-    let (mut codec, quarter_turns) = (Codec::of_stream(&stream.parameters()), demuxer::quarter_turns(&stream));
+    let index = stream.index();
+    let tick_s = f64::from(stream.time_base());
+    let rate_hz = f64::from(stream.avg_frame_rate());
+    let mut codec = Codec::of_stream(&stream.parameters());
+    let quarter_turns = demuxer::quarter_turns(&stream);
     if !ALLOWED.contains(&codec.id) {
         return Err(unsupported(name, Unsupported::Codec { name: codec.id.name() }));
     }
     within(name, codec.size_px[0].max(codec.size_px[1]), LIMITS.side_px, Counted::PixelsAlongASide)?;
     within(name, stream.frames(), LIMITS.frames as i64, Counted::Pictures)?;
-    let (is_mp4, is_listed, format) =
-        (demuxer::is_mp4(&input), demuxer::lists_all(&input, &stream), input.format().name().to_owned());
+    let is_mp4 = demuxer::is_mp4(&input);
+    let is_listed = demuxer::lists_all(&input, &stream);
+    let format = input.format().name().to_owned();
     let stated_frames = if format == "avi" { stream.frames() } else { 0 };
     if is_listed {
         // SAFETY: in an MP4, `Scan` takes only the times, places and sizes of packets.
@@ -117,7 +122,8 @@ impl Scan<'_> {
     }
 
     fn add(&mut self, packet: &Packet, ticks: i64) -> Result<(), Finding> {
-        let (slot, position) = (self.ticks.len(), packet.position() as u64);
+        let slot = self.ticks.len();
+        let position = packet.position() as u64;
         within(self.name, slot + 1, LIMITS.frames, Counted::Pictures)?;
         within(self.name, packet.size() as u64, LIMITS.block_bytes, Counted::BytesInOnePicture)?;
         if packet.is_corrupt() || position.saturating_add(packet.size() as u64) > self.length {
@@ -140,7 +146,8 @@ impl Scan<'_> {
 
     /// Some demuxers give the place of the short header in front of a picture's bytes.
     fn locate(&self, bytes: &[u8], position: u64) -> Result<u64, Finding> {
-        let (mut around, start) = ([0; 128], &bytes[..bytes.len().min(64)]);
+        let mut around = [0; 128];
+        let start = &bytes[..bytes.len().min(64)];
         let read =
             self.ranges.file.read_at(&mut around, position).map_err(|error| fault::unreadable(self.name, error))?;
         let ahead = around[..read].windows(start.len().max(1)).position(|window| window == start);

@@ -35,7 +35,8 @@ impl Decoder {
         let codec = track.codec.decoder(gpu).map_err(|error| fault::unreadable(&track.source, error))?;
         let last_packet = track.packet_of_frame[frames.clone()].iter().max();
         let packets = track.start_of(frames.start).1..last_packet.map_or(0, |&last| last as usize + 1);
-        let (fetch, converter) = (track.store.clone().reader(), Converter::default());
+        let fetch = track.store.clone().reader();
+        let converter = Converter::default();
         Ok(Self {
             codec,
             fetch,
@@ -75,7 +76,10 @@ impl Decoder {
 
     fn enter_at(&mut self, key: usize) {
         self.codec.flush();
-        (self.packets.start, self.entered_at, self.ahead, self.spoilt) = (key, key, None, 0..0);
+        self.packets.start = key;
+        self.entered_at = key;
+        self.ahead = None;
+        self.spoilt = 0..0;
     }
 
     fn decode(&mut self, track: &Track, frame: usize) -> Result<Option<Video>, Finding> {

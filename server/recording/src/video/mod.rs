@@ -99,7 +99,8 @@ impl Track {
             .collect();
         (0..).zip(&packet_of_frame).for_each(|(frame, &index)| packets[index as usize].frame = Some(frame));
         let codec = Codec { held_back: held_back(&packets), ..codec };
-        let (starts, damaged) = (starts(&packets), Mutex::default());
+        let starts = starts(&packets);
+        let damaged = Mutex::default();
         Self {
             source,
             codec,
@@ -118,7 +119,8 @@ impl Track {
     /// Only a decoded picture tells its size for sure, and that the stream can be decoded at all.
     fn measured(mut self) -> Result<Self, Finding> {
         let first = Decoder::new(&self, 0..1, None)?.first_picture(&self)?;
-        (self.codec.size_px, self.codec.pixel) = ([first.width(), first.height()], first.format());
+        self.codec.size_px = [first.width(), first.height()];
+        self.codec.pixel = first.format();
         within(&self.source, first.width().max(first.height()), LIMITS.side_px, Counted::PixelsAlongASide)?;
         Ok(self)
     }
@@ -130,7 +132,8 @@ impl Track {
 }
 
 fn starts(packets: &[Packet]) -> Vec<(usize, usize)> {
-    let (mut found, mut min_after) = (Vec::new(), u32::MAX);
+    let mut found = Vec::new();
+    let mut min_after = u32::MAX;
     for (index, packet) in packets.iter().enumerate().rev() {
         min_after = min_after.min(packet.frame.unwrap_or(u32::MAX));
         if packet.is_key {

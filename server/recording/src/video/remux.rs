@@ -20,7 +20,8 @@ pub fn keep(track: &Track, stem: &Path, rate_hz: f64, may_link: bool) -> Result<
             _ => error,
         });
     };
-    let (from, to) = (whole_file.canonicalize()?, stem.with_extension("mp4"));
+    let from = whole_file.canonicalize()?;
+    let to = stem.with_extension("mp4");
     // Copying a file onto a link to itself would empty it.
     if !may_link || std::fs::hard_link(&from, &to).is_err() {
         std::io::copy(&mut File::open(from)?, &mut File::create_new(to)?)?;
