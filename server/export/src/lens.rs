@@ -54,7 +54,6 @@ impl OpenCvLens {
 
 #[cfg(test)]
 mod tests {
-    use shared::rig::Rig;
 
     use super::*;
 
@@ -67,7 +66,7 @@ mod tests {
         ];
         for model in models {
             let lens = Lens::new([400.0, 401.0], [640.0, 512.0], model);
-            let fitted = OpenCvLens::of(&Camera { lens, ..Rig::example([1280, 1024]).cameras.remove(0) });
+            let fitted = OpenCvLens::of(&Camera { lens, ..scene::example_rig([1280, 1024]).cameras.remove(0) });
             assert!(fitted.worst_px > 0.0 && fitted.worst_px < 0.1, "{model:?}: {}", fitted.worst_px);
         }
     }

@@ -76,7 +76,7 @@ mod tests {
 
     #[test]
     fn a_spot_at_the_rim_appears_where_the_windows_own_camera_projects_it() {
-        let rig = Rig::example([800, 650]);
+        let rig = scene::example_rig([800, 650]);
         let point = nalgebra::Point3::new(-0.5, 0.1, 0.02);
         let spot = rig.cameras[1].sees(&point).unwrap();
         let image = Image::from_rgb(800, 650, |x, y| {

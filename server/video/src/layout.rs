@@ -49,7 +49,7 @@ mod tests {
         let sizes =
             [[1600, 1300], [641, 479], [1080, 1920], [4000, 3000], [320, 240], [1408, 1408], [752, 480], [9, 9]];
         for count in 2..=8 {
-            let cameras = sizes[..count].iter().map(|&size| Rig::example(size).cameras.remove(0));
+            let cameras = sizes[..count].iter().map(|&size| scene::example_rig(size).cameras.remove(0));
             let layout = review_layout(&Rig { cameras: cameras.collect() }, 29.97);
             assert_eq!((layout.tiles.len(), layout.frame_rate_hz), (count, 30));
             let end = |tile: &Tile, axis: usize| tile.corner_px[axis] + tile.size_px[axis];

@@ -1,6 +1,7 @@
 //! The one synthetic scene of all tests: a rig carried through a textured room, its pictures, its IMU and its truth.
 
 pub mod card;
+mod rig;
 mod solids;
 
 use nalgebra::{Point3, Rotation3, Vector3};
@@ -17,6 +18,7 @@ use vision::image::{Image, RigFrame};
 use vision::plane::PlaneBuffer;
 use vision::statistics::root_mean_square;
 
+pub use rig::example_rig;
 pub use solids::{Ball, Block, plaster};
 use solids::{skin, trace};
 
@@ -69,7 +71,7 @@ pub fn still(_: f64) -> Pose {
 impl Default for Scene {
     fn default() -> Self {
         Self {
-            rig: Rig::example([480, 390]),
+            rig: example_rig([480, 390]),
             rate_hz: 20.0,
             seconds: 2.0,
             path: strolling,

@@ -41,13 +41,13 @@ pub struct Synthetic {
 }
 
 impl Synthetic {
-    /// Three cameras of 320 × 260 at 60 Hz. For a long episode, give it a smaller [`Rig::example`].
+    /// Three cameras of 320 × 260 at 60 Hz. For a long episode, give it a smaller [`scene::example_rig`].
     pub fn new(frame_count: usize) -> Self {
         Self {
             name: "synthetic".into(),
             frame_count,
             frame_rate_hz: 60,
-            rig: Rig::example([320, 260]),
+            rig: scene::example_rig([320, 260]),
             hand: tube_hand(),
             second_segment_from: None,
             dropped_before: None,

@@ -1,6 +1,5 @@
 //! Writes a made-up episode to look at.
 
-use shared::rig::Rig;
 use synthetic::Synthetic;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -9,7 +8,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         return Err("usage: synthetic FOLDER FRAMES CAMERA_WIDTH".into());
     };
     let width: u32 = width.parse()?;
-    let rig = Rig::example([width, width * 13 / 32 * 2]);
+    let rig = scene::example_rig([width, width * 13 / 32 * 2]);
     Synthetic { rig, ..Synthetic::new(frames.parse()?) }.write(folder.as_ref())?;
     Ok(())
 }

@@ -11,7 +11,7 @@ use shared::finding::Code;
 use super::*;
 
 fn small(frame_count: usize) -> Synthetic {
-    Synthetic { rig: Rig::example([144, 96]), with_source: false, ..Synthetic::new(frame_count) }
+    Synthetic { rig: scene::example_rig([144, 96]), with_source: false, ..Synthetic::new(frame_count) }
 }
 
 fn output(program: &str, options: &str, path: &Path) -> Vec<u8> {

@@ -61,7 +61,6 @@ impl Depth {
 #[cfg(test)]
 mod tests {
     use nalgebra::{Point3, Vector3};
-    use shared::rig::Rig;
 
     use super::*;
 
@@ -73,7 +72,7 @@ mod tests {
         let mut encoder = png::Encoder::new(&mut file, 80, 65);
         encoder.set_depth(png::BitDepth::Sixteen);
         encoder.write_header().unwrap().write_image_data(&samples).unwrap();
-        let camera = &Rig::example([800, 650]).cameras[1];
+        let camera = &scene::example_rig([800, 650]).cameras[1];
         let head = Pose::new(Vector3::x(), Vector3::z());
         let depth = Depth::from_png(&file).unwrap();
         let [point] = depth.cloud(camera, &head).points[..] else { panic!("one pixel has a depth") };

@@ -74,7 +74,7 @@ impl<'a> Run<'a> {
 #[test]
 fn a_clean_scene_is_measured_to_a_fraction_of_a_pixel_out_to_the_rim() {
     let scene = Scene::ball_at(BALL);
-    let run = Run::of(&scene, &Rig::example(SIZE));
+    let run = Run::of(&scene, &scene::example_rig(SIZE));
     // A whole pixel of parallax is 7 % of the wall's range.
     run.holds(55.0, 0.97, 0.003);
     let rim = run.score(|_, off_axis| (65.0..75.0).contains(&off_axis));
@@ -91,7 +91,7 @@ fn a_clean_scene_is_measured_to_a_fraction_of_a_pixel_out_to_the_rim() {
 #[test]
 fn noise_and_unequal_exposure_cost_little() {
     let scene = Scene { exposures: [1.0, 0.5, 1.45], noise_grey: 2.3, ..Scene::ball_at(BALL) };
-    Run::of(&scene, &Rig::example(SIZE)).holds(55.0, 0.95, 0.006);
+    Run::of(&scene, &scene::example_rig(SIZE)).holds(55.0, 0.95, 0.006);
 }
 
 #[test]
@@ -99,7 +99,7 @@ fn a_blank_wall_is_unknown_even_under_noise() {
     for noise_grey in [0.0, 1.7] {
         let mut scene = Scene { noise_grey, ..Scene::ball_at(BALL) };
         scene.balls[1].grey = |point| if point.y < -0.1 { 90.0 } else { plaster(point) };
-        let blank = Run::of(&scene, &Rig::example(SIZE)).score(|point, _| point.y < -0.15);
+        let blank = Run::of(&scene, &scene::example_rig(SIZE)).score(|point, _| point.y < -0.15);
         assert!(blank.covered < 0.01, "{noise_grey}: {blank:?}");
     }
 }
@@ -107,7 +107,7 @@ fn a_blank_wall_is_unknown_even_under_noise() {
 #[test]
 fn what_the_only_partner_cannot_see_is_unknown_and_a_second_partner_fills_it() {
     let scene = Scene::ball_at(BALL);
-    let rig = Rig::example(SIZE);
+    let rig = scene::example_rig(SIZE);
     let right = rig.cameras[2].centre();
     let hidden = |point: &Point3<f64>, _| {
         point.z > 0.6 && scene.balls[0].range_m(&right, &(point - right).normalize()).is_some()
@@ -125,7 +125,7 @@ fn what_the_only_partner_cannot_see_is_unknown_and_a_second_partner_fills_it() {
 
 #[test]
 fn a_vertical_baseline_to_an_upside_down_pinhole_of_another_size_works() {
-    let mut rig = Rig::example(SIZE);
+    let mut rig = scene::example_rig(SIZE);
     rig.cameras.pop();
     rig.cameras[1].size_px = [901, 703];
     rig.cameras[1].lens = Lens::new([400.0; 2], [450.0, 351.0], LensModel::PINHOLE);
@@ -141,7 +141,7 @@ fn a_vertical_baseline_to_an_upside_down_pinhole_of_another_size_works() {
 #[test]
 fn a_smaller_result_lies_on_the_shrunk_camera() {
     let scene = Scene::ball_at(BALL);
-    let rig = Rig::example(SIZE);
+    let rig = scene::example_rig(SIZE);
     let run = Run::with(&scene, &rig, Some(200), &scene.pictures(&rig.cameras), &Matcher::default());
     assert_eq!(run.map.size, [200, 163]);
     run.holds(55.0, 0.95, 0.004);
@@ -151,7 +151,7 @@ fn a_smaller_result_lies_on_the_shrunk_camera() {
 #[test]
 fn a_rig_without_a_fit_baseline_or_a_common_view_is_refused() {
     for (apart_m, turn_rad) in [(0.005, 0.0), (0.5, 0.0), (0.1, PI)] {
-        let mut rig = Rig::example([640, 520]);
+        let mut rig = scene::example_rig([640, 520]);
         rig.cameras.pop();
         rig.cameras
             .iter_mut()

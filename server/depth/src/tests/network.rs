@@ -6,7 +6,6 @@ use std::process::Command;
 use networks::Device;
 use scene::Scene;
 use shared::finding::Finding;
-use shared::rig::Rig;
 use vision::statistics::median;
 
 use super::BALL;
@@ -24,14 +23,14 @@ fn stand_in(kind: &str, folder: &Path) -> Result<Matcher, Finding> {
 #[test]
 fn both_networks_serve_both_callers() {
     let scene = Scene::ball_at(BALL);
-    let rig = Rig::example(SIZE);
+    let rig = scene::example_rig(SIZE);
     let images = scene.pictures(&rig.cameras);
     for kind in ["foundation", "fast"] {
         let folder = tempfile::tempdir().unwrap();
         let matcher = stand_in(kind, folder.path()).unwrap();
         let score = Run::with(&scene, &rig, None, &images, &matcher).score(|_, off_axis| off_axis < 45.0);
         assert!(score.covered > 0.8 && score.median_error < 0.04 && score.wrong < 0.1, "{kind}: {score:?}");
-        let errors = errors_mm(&scene, &window(&scene, &Rig::example([1600, 1300]).cameras, &matcher));
+        let errors = errors_mm(&scene, &window(&scene, &scene::example_rig([1600, 1300]).cameras, &matcher));
         assert!(
             errors.len() > 1000 && median(errors.clone()).unwrap().abs() < 2.0,
             "{kind}: {} {:?}",
@@ -44,7 +43,7 @@ fn both_networks_serve_both_callers() {
 #[test]
 fn disparities_that_the_other_picture_contradicts_are_unknown() {
     let scene = Scene::ball_at(BALL);
-    let rig = Rig::example(SIZE);
+    let rig = scene::example_rig(SIZE);
     let folder = tempfile::tempdir().unwrap();
     let run = Run::with(&scene, &rig, None, &scene.pictures(&rig.cameras), &stand_in("ramp", folder.path()).unwrap());
     assert!(run.score(|_, _| true).covered < 0.1);

@@ -2,7 +2,7 @@ use nalgebra::{Point3, Vector3};
 use scene::{Ball, Scene};
 use shared::lens::{Intrinsics, Lens};
 use shared::pose::Pose;
-use shared::rig::{Camera, Rig};
+use shared::rig::Camera;
 use vision::statistics::{median, quantile};
 
 use super::BALL;
@@ -33,7 +33,7 @@ pub fn errors_mm(scene: &Scene, points: &[SurfacePoint]) -> Vec<f64> {
 
 #[test]
 fn a_ball_is_found_without_bias_near_far_and_at_the_rim() {
-    let cameras = Rig::example([1600, 1300]).cameras;
+    let cameras = scene::example_rig([1600, 1300]).cameras;
     for ball in [[0.0, 0.05, 0.2], [0.05, 0.1, 0.4], [-0.1, 0.0, 0.8], [0.0, 0.42, 0.1], [0.33, 0.2, 0.2]] {
         for (noise_grey, exposures) in [(0.0, [1.0; 3]), (2.3, [1.0, 0.6, 1.4])] {
             let scene = Scene { noise_grey, exposures, ..Scene::ball_at(ball) };
@@ -54,7 +54,7 @@ fn a_ball_is_found_without_bias_near_far_and_at_the_rim() {
 
 #[test]
 fn depth_is_not_drawn_to_whole_pixels() {
-    let cameras = Rig::example([1600, 1300]).cameras;
+    let cameras = scene::example_rig([1600, 1300]).cameras;
     // One pixel of parallax is about 10 mm here.
     for step in 0..6 {
         let scene = Scene::ball_at([0.0, 0.0, 0.4 + 0.002 * f64::from(step)]);
@@ -68,7 +68,7 @@ fn depth_is_not_drawn_to_whole_pixels() {
 #[test]
 fn without_a_usable_partner_there_are_no_points() {
     let scene = Scene::ball_at(BALL);
-    let mut cameras = Rig::example([800, 650]).cameras;
+    let mut cameras = scene::example_rig([800, 650]).cameras;
     cameras[1].head_from_camera = Pose::new(Vector3::new(-0.4, 0.0, 0.2), Vector3::y());
     cameras[2].head_from_camera = Pose::translation(0.002, 0.0, 0.0);
     for count in 0..=3 {
@@ -79,7 +79,7 @@ fn without_a_usable_partner_there_are_no_points() {
 #[test]
 fn any_place_and_size_gives_points_inside_the_ball_or_none() {
     let scene = Scene::ball_at(BALL);
-    let rig = Rig::example([320, 260]);
+    let rig = scene::example_rig([320, 260]);
     let images = scene.pictures(&rig.cameras);
     let views: Vec<_> = rig.cameras.iter().zip(images.iter().flatten()).collect();
     for direction in shared::rig::spread_directions(30) {

@@ -7,7 +7,6 @@ use rand::prelude::*;
 use shared::episode::{Frame, HeadSample, State};
 use shared::hand::{HandPose, Side};
 use shared::pose::{self, Pose, Rotation};
-use shared::rig::Rig;
 use vision::image::RigFrame;
 use vision::statistics::mean;
 
@@ -59,7 +58,7 @@ fn world_from_head() -> Pose {
 
 /// Each frame's result, and the mean error of the first actor's hand where it is measured.
 fn reconstruct(actors: &[Actor], settings: &Settings) -> (Vec<Frame>, f64) {
-    let (models, rig) = (Models::load(&Default::default()).unwrap(), Rig::example([1000, 800]));
+    let (models, rig) = (Models::load(&Default::default()).unwrap(), scene::example_rig([1000, 800]));
     let stamps_ns: Vec<i64> = (0..FRAMES as i64).map(|frame| frame * 100_000_000).collect();
     let pictures: Vec<RigFrame> = (0..FRAMES)
         .map(|index| {

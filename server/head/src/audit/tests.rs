@@ -38,7 +38,7 @@ fn assert_mended(audit: Result<Audit, Finding>, truth: &Rig, pictures_from: &[us
 #[test]
 fn the_usual_mistakes_are_mended() {
     let imu_from_rig = Pose::new(Vector3::new(0.02, 0.0, -0.03), Vector3::new(1.0, 0.2, 0.0));
-    let scene = glimpse(remounted(&Rig::example([480, 390]), |_, mount| imu_from_rig * mount));
+    let scene = glimpse(remounted(&scene::example_rig([480, 390]), |_, mount| imu_from_rig * mount));
     let rig = &scene.rig;
     let frames = scene.frames();
     assert_mended(audit_rig(rig, &frames, &[]), rig, &[0, 1, 2], &[]);
@@ -60,7 +60,7 @@ fn the_usual_mistakes_are_mended() {
 
 #[test]
 fn a_mirror_symmetric_rig_passes_when_right_and_is_refused_when_two_mistakes_fit_alike() {
-    let scene = glimpse(Rig::example([480, 390]));
+    let scene = glimpse(scene::example_rig([480, 390]));
     let frames = scene.frames();
     assert_mended(audit_rig(&scene.rig, &frames, &[]), &scene.rig, &[0, 1, 2], &[]);
     let refusal = audit_rig(&scene.rig, &reordered(&frames, &[0, 2, 1]), &[]).unwrap_err();
@@ -69,8 +69,9 @@ fn a_mirror_symmetric_rig_passes_when_right_and_is_refused_when_two_mistakes_fit
 
 #[test]
 fn a_chain_whose_links_are_inverted_is_mended() {
-    let scene =
-        glimpse(remounted(&Rig::example([480, 390]), |index, mount| mount * exp(&(Vector3::x() * 0.2 * index as f64))));
+    let scene = glimpse(remounted(&scene::example_rig([480, 390]), |index, mount| {
+        mount * exp(&(Vector3::x() * 0.2 * index as f64))
+    }));
     let [_, second, third] = [0, 1, 2].map(|camera| scene.rig.cameras[camera].head_from_camera);
     let wrong = [Pose::identity(), second.inverse(), second.inverse() * third.inverse() * second];
     let audit = audit_rig(&remounted(&scene.rig, |index, _| wrong[index]), &scene.frames(), &[]);
@@ -80,7 +81,7 @@ fn a_chain_whose_links_are_inverted_is_mended() {
 #[test]
 fn only_the_gyro_tells_a_parallel_pair_that_is_swapped_from_one_that_is_inverted() {
     let imu_from_rig = exp(&(Vector3::x() * 1.2));
-    let mut rig = remounted(&Rig::example([480, 390]), |index, _| {
+    let mut rig = remounted(&scene::example_rig([480, 390]), |index, _| {
         Pose::from_parts((Vector3::x() * 0.1 * index as f64).into(), imu_from_rig)
     });
     rig.cameras.pop();
@@ -98,7 +99,7 @@ fn only_the_gyro_tells_a_parallel_pair_that_is_swapped_from_one_that_is_inverted
 
 #[test]
 fn a_bump_passes_and_another_rig_or_an_unknown_unit_is_refused() {
-    let scene = glimpse(Rig::example([480, 390]));
+    let scene = glimpse(scene::example_rig([480, 390]));
     let frames = scene.frames();
     let turned = |turn_rad: f64| {
         remounted(&scene.rig, |index, mount| mount * exp(&(Vector3::x() * turn_rad * f64::from(index == 1))))
@@ -113,10 +114,12 @@ fn a_bump_passes_and_another_rig_or_an_unknown_unit_is_refused() {
 
 #[test]
 fn pictures_that_cannot_tell_leave_the_rig_alone() {
-    let mut apart =
-        remounted(&Rig::example([480, 390]), |index, mount| mount * exp(&(Vector3::y() * [0.0, -1.8, 1.8][index])));
+    let mut apart = remounted(&scene::example_rig([480, 390]), |index, mount| {
+        mount * exp(&(Vector3::y() * [0.0, -1.8, 1.8][index]))
+    });
     apart.cameras.iter_mut().for_each(|camera| camera.lens = Lens::new([300.0; 2], [240.0, 195.0], LensModel::PINHOLE));
-    for scene in [glimpse(apart), Scene { exposures: [0.0; 3], noise_grey: 12.0, ..glimpse(Rig::example([480, 390])) }]
+    for scene in
+        [glimpse(apart), Scene { exposures: [0.0; 3], noise_grey: 12.0, ..glimpse(scene::example_rig([480, 390])) }]
     {
         let audit = audit_rig(&scene.rig, &reordered(&scene.frames(), &[1, 0, 2]), &scene.imu()).unwrap();
         assert!(
@@ -127,7 +130,7 @@ fn pictures_that_cannot_tell_leave_the_rig_alone() {
 
 #[test]
 fn two_of_eight_cameras_are_found_swapped() {
-    let mut rig = Rig::example([320, 260]);
+    let mut rig = scene::example_rig([320, 260]);
     rig.cameras = vec![rig.cameras[0].clone(); 8];
     let on_ring = |index: usize, _| {
         exp(&Vector3::new(0.02 * (index * index % 5) as f64, 0.6 * index as f64, 0.0))

@@ -164,7 +164,7 @@ mod tests {
 
     #[test]
     fn an_observation_keeps_its_bearing_and_its_jacobians_agree_with_finite_differences() {
-        let camera = &Rig::example([800, 650]).cameras[1];
+        let camera = &scene::example_rig([800, 650]).cameras[1];
         let pose = Pose::new(Vector3::new(0.3, -0.2, 0.1), Vector3::new(0.2, -0.5, 0.1));
         for (pixel, inverse_depth) in [(Pixel::new(300.0, 200.0), 0.8), (Pixel::new(5.0, 110.0), 0.0)] {
             let observation =

@@ -6,7 +6,6 @@ use shared::episode::State;
 use shared::finding::Code;
 use shared::lens::{Lens, LensModel};
 use shared::pose::{Pose, exp, interpolate};
-use shared::rig::Rig;
 use vision::colour::Encoding;
 use vision::image::{Image, RigFrame};
 use vision::plane::PlaneBuffer;
@@ -112,7 +111,7 @@ fn the_shortest_clips_have_poses() {
 
 #[test]
 fn unlike_cameras_at_ten_hertz_need_no_imu_and_may_drop_frames() {
-    let mut rig = Rig::example([480, 390]);
+    let mut rig = scene::example_rig([480, 390]);
     rig.cameras[1].head_from_camera.rotation *= exp(&(Vector3::z() * 1.57));
     rig.cameras[1].lens = Lens::new([150.0; 2], [240.0, 195.0], LensModel::DoubleSphere { xi: -0.2, alpha: 0.58 });
     rig.cameras[0].lens = Lens::new([260.0; 2], [240.0, 195.0], LensModel::PINHOLE);

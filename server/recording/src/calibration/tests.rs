@@ -226,7 +226,7 @@ fn a_fault_is_told_by_its_place() {
 
 #[test]
 fn no_text_makes_a_reader_panic_or_gives_an_unusable_rig() {
-    let own = serde_json::to_string(&Rig::example([640, 480])).unwrap();
+    let own = serde_json::to_string(&scene::example_rig([640, 480])).unwrap();
     for text in FILES.iter().map(|(_, text)| *text).chain([&own[..]]) {
         fuzz::mutations(text.as_bytes(), |bytes| {
             if let Ok(Some(calibration)) = Calibration::parse("rig", &String::from_utf8_lossy(bytes)) {

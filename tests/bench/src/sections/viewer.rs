@@ -8,7 +8,6 @@ use e2e::server::Server;
 use e2e::viewer::{address, compressed_bytes, timeline_px, wait_for_frame};
 use rand::{RngExt, SeedableRng};
 use shared::episode::files;
-use shared::rig::Rig;
 use synthetic::Synthetic;
 use vision::statistics::{median, quantile};
 
@@ -30,7 +29,7 @@ pub fn run(bench: &mut Bench) -> anyhow::Result<()> {
         // The same hand and the same size of video, but simpler pictures.
         let hand = shared::binary::decode(&std::fs::read(episode.join(files::HAND_MESH))?)?;
         let scene =
-            Synthetic { rig: Rig::example([480, 390]), hand, with_source: false, ..Synthetic::new(LONG_FRAMES) };
+            Synthetic { rig: scene::example_rig([480, 390]), hand, with_source: false, ..Synthetic::new(LONG_FRAMES) };
         let folder = bench.scratch("ten-minutes");
         scene.write(&folder)?;
         let long = server.import(&folder);

@@ -9,7 +9,6 @@ use nalgebra::{Point3, Vector3};
 use serde_json::Value;
 use shared::hand::{HandPose, Joints, Side};
 use shared::pose::Pose;
-use shared::rig::Rig;
 use synthetic::Synthetic;
 use tempfile::TempDir;
 
@@ -37,7 +36,7 @@ impl Mocap {
     fn exact() -> Self {
         let scene = Synthetic {
             name: "<b>tea".into(),
-            rig: Rig::example([96, 80]),
+            rig: scene::example_rig([96, 80]),
             with_source: false,
             ..Synthetic::new(FRAMES)
         };

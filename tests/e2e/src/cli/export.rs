@@ -9,7 +9,6 @@ use std::process::{Command, Stdio};
 use serde_json::{Value, json};
 use shared::episode::Manifest;
 use shared::lens::{Lens, LensModel};
-use shared::rig::Rig;
 use synthetic::Synthetic;
 use tempfile::TempDir;
 
@@ -61,7 +60,7 @@ fn first_frame(folder: &TempDir, file: &str, filter: &str) -> Vec<u8> {
 }
 
 fn tracks_only(frame_count: usize) -> Synthetic {
-    Synthetic { rig: Rig::example([96, 64]), with_source: false, ..Synthetic::new(frame_count) }
+    Synthetic { rig: scene::example_rig([96, 64]), with_source: false, ..Synthetic::new(frame_count) }
 }
 
 #[test]
@@ -141,7 +140,7 @@ fn mcap_is_a_recording_that_gives_the_same_result_again() {
 
 #[test]
 fn mp4_has_the_hands_where_opencv_projects_them() {
-    round_trip(&Synthetic { rig: Rig::example([640, 520]), ..Synthetic::new(216) }, "mp4", "out.mp4");
+    round_trip(&Synthetic { rig: scene::example_rig([640, 520]), ..Synthetic::new(216) }, "mp4", "out.mp4");
 }
 
 #[test]

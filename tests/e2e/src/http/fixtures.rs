@@ -8,7 +8,6 @@ use std::process::Command;
 use rustix::process::{Pid, Signal};
 use shared::api::{self, Episode, ExportFormat, ExportStatus, Grant, Id, NameAndPassword, Selection};
 use shared::episode::files;
-use shared::rig::Rig;
 use synthetic::Synthetic;
 
 use crate::server::{Client, Reply, Server, eventually, scratch};
@@ -50,7 +49,7 @@ pub fn zipped(folder: &Path) -> PathBuf {
 
 pub fn add_episode(server: &Server, name: &str) -> Id {
     let folder = scratch();
-    let synthetic = Synthetic { name: name.into(), rig: Rig::example([144, 96]), ..Synthetic::new(FRAMES) };
+    let synthetic = Synthetic { name: name.into(), rig: scene::example_rig([144, 96]), ..Synthetic::new(FRAMES) };
     synthetic.write(&folder.path().join("episode")).unwrap();
     server.import(&folder.path().join("episode"))
 }

@@ -4,7 +4,6 @@ mod reviewing;
 mod streaming;
 
 use shared::api::{self, Episode, Id};
-use shared::rig::Rig;
 use synthetic::Synthetic;
 
 use super::{address, timeline_px, wait_for_frame};
@@ -24,7 +23,7 @@ struct Visit {
 }
 
 fn small(frame_count: usize) -> Synthetic {
-    Synthetic { rig: Rig::example([144, 116]), with_source: false, ..Synthetic::new(frame_count) }
+    Synthetic { rig: scene::example_rig([144, 116]), with_source: false, ..Synthetic::new(frame_count) }
 }
 
 fn import(server: &Server, scene: &Synthetic) -> Id {
