@@ -6,12 +6,12 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use depth::{Matcher, WholeFrame};
-use episode::{Aside, Writing};
+use episode::Aside;
 use networks::Device;
 use rayon::prelude::*;
 use recording::{OpenOptions, Recording, RigFrame};
 use shared::episode::files::SOURCE;
-use shared::finding::{Finding, OfEpisodes, OfModels, Severity};
+use shared::finding::{Finding, OfEpisodes, OfModels, Severity, Writing, listed};
 use shared::progress::{Progress, Stage};
 
 use crate::encode::FrameFiles;
@@ -114,7 +114,7 @@ impl Request {
     fn summary(&self, recording: &Recording, grid: &WholeFrame, known: &[f64]) -> Vec<String> {
         let [width, height] = grid.camera.size_px;
         let range = &self.frames.range;
-        let partners = recording::listed(grid.partners().map(|partner| recording.rig.cameras[partner].name.as_str()));
+        let partners = listed(grid.partners().map(|partner| recording.rig.cameras[partner].name.as_str()));
         let percent = 100.0 * known.iter().sum::<f64>() / known.len() as f64;
         let mut lines = vec![format!(
             "{} against {partners}: {percent:.0} % of {width}×{height} pixels measured",

@@ -120,7 +120,7 @@ mod tests {
         Aside::write(&target, b"old").unwrap();
         let abandoned = Aside::new(&target).unwrap();
         fs::write(abandoned.path(), "half").unwrap();
-        assert_eq!(Aside::new(&target).err().unwrap().code, "being-written");
+        assert_eq!(Aside::new(&target).err().unwrap().code.as_str(), "being-written");
         drop(abandoned);
         assert_eq!((fs::read(&target).unwrap(), names(folder.path())), (b"old".into(), vec!["depth.png".into()]));
         Aside::write(&target, b"new").unwrap();
@@ -147,7 +147,7 @@ mod tests {
         crate::write_file(&target.join("cat.jpg"), b"cat").unwrap();
         let aside = Aside::new(&target).unwrap();
         fs::create_dir(aside.path()).unwrap();
-        assert_eq!(aside.commit().unwrap_err().code, "cannot-write");
+        assert_eq!(aside.commit().unwrap_err().code.as_str(), "cannot-write");
         assert_eq!(names(&target), ["cat.jpg"]);
     }
 }

@@ -9,13 +9,12 @@ pub mod tables;
 
 use std::path::Path;
 
-use shared::finding::Finding;
+use shared::finding::{Finding, Writing};
 
 pub use aside::Aside;
 pub use draft::{Contents, Draft};
 pub use preview::Preview;
 pub use read::Episode;
-pub use shared::finding::Writing;
 
 /// Writes a file, and any folders on the way to it.
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<(), Finding> {

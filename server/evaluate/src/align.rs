@@ -126,7 +126,6 @@ fn choose_hand_eye(
     let shared = Pose::identity();
     let beats =
         |solved: &Pose, other: &Pose| misfit_m(other) > HAND_EYE.misfit_m[0].max(HAND_EYE.gain * misfit_m(solved));
-
     match (choice, solved) {
         (HandEyeChoice::Given(HandEye { marker_from_head }), _) => {
             if solved.is_some_and(|solved| beats(&solved, &marker_from_head)) {

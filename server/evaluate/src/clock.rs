@@ -95,7 +95,6 @@ impl<'a> Matcher<'a> {
         }
         let [first_s, last_s] = self.reference.span_s();
         let own_s = self.turns.last().map_or(0.0, |&(place, _)| place as f64 * CLOCK.grid_s);
-
         let min_count =
             (CLOCK.min_overlap * self.turns.len() as f64 * ((last_s - first_s) / own_s).min(1.0)).max(CLOCK.min_turns);
         let misfit = differences / (squares - sum * sum / (2.0 * count));

@@ -19,7 +19,6 @@ impl<T> Track<T> {
     /// `rows` are in order of time.
     pub fn new(rows: Vec<(f64, Option<T>)>) -> Self {
         let (times_s, values): (Vec<f64>, _) = rows.into_iter().unzip();
-
         let usual_s = median(times_s.windows(2).map(|pair| pair[1] - pair[0])).unwrap_or(0.0);
         Self { times_s, values, longest_step_s: (READING.max_steps * usual_s).min(READING.max_step_s) }
     }

@@ -8,7 +8,6 @@ mod gltf;
 mod lens;
 mod lerobot;
 mod mcap;
-
 mod mp4;
 mod npz;
 mod plan;

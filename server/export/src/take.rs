@@ -34,7 +34,6 @@ impl<'a> Take<'a> {
         frames_in_all: usize,
     ) -> Result<Self, Finding> {
         let episode = Episode::open(&part.folder)?;
-
         Ok(Self { part, hands: episode.hands()?, episode, meter, frames_before, frames_in_all })
     }
 

@@ -2,7 +2,6 @@
 
 mod assemble;
 mod calibration;
-
 mod fault;
 mod files;
 mod frames;
@@ -37,7 +36,6 @@ pub use self::open::name_of;
 pub use self::summary::lone_calibration;
 pub use self::table::{Mark, Row, Table};
 pub use self::words::keyword;
-pub use shared::finding::listed;
 
 #[derive(Clone, Debug, Default)]
 pub struct OpenOptions {

@@ -11,12 +11,14 @@ findings! { OfCalibration:
         "{whole} has no calibration.yaml or other calibration file.", "{ADD_IT}";
     MissingFromMcap { whole: &'a str } => Error CalibrationMissing,
         "{whole} has no camera-info messages for its pictures.", "{ADD_IT}";
-    Ambiguous { files: List } => Error CalibrationAmbiguous, "There are several calibrations, and they differ: {files}.",
+    Ambiguous { files: List } => Error CalibrationAmbiguous,
+        "There are several calibrations, and they differ: {files}.",
         "Keep only the one for this rig, or name it with --calibration.";
     Syntax { file: &'a str, cause: &'a str } => Error CalibrationSyntax,
         "{file} is not well-formed YAML or JSON: {cause:.300}.",
         "Correct that line, or get the file again from whoever calibrated the rig.";
-    Unknown { file: &'a str } => Error CalibrationUnknown, "{file} is not a calibration in any format that is known here.",
+    Unknown { file: &'a str } => Error CalibrationUnknown,
+        "{file} is not a calibration in any format that is known here.",
         "Give the file that Kalibr, OpenVINS, Basalt, ORB-SLAM3, OKVIS2, EuRoC or Project Aria has for the rig.";
     Invalid { file: &'a str, format: &'a str, problem: Flaw } => Error CalibrationInvalid,
         "{file} is a calibration in the {format} format, but {problem}.",
@@ -59,7 +61,8 @@ findings! { OfCalibration:
         "{file} does not say how the IMU of {source} is mounted, {UNALIGNED}.",
         "Give a calibration of cameras and IMU together, such as Kalibr's camchain-imucam.yaml.";
     SeveralImus { file: &'a str, source: &'a str, imu: &'a str } => Note ImuSeveral,
-        "{file} has several IMUs, and {source} is taken to be {imu}.", "If it is another, name the file after that one.";
+        "{file} has several IMUs, and {source} is taken to be {imu}.",
+        "If it is another, name the file after that one.";
 }
 
 phrases! {

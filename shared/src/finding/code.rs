@@ -113,12 +113,6 @@ impl fmt::Display for Code {
     }
 }
 
-impl PartialEq<&str> for Code {
-    fn eq(&self, name: &&str) -> bool {
-        self.as_str() == *name
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeSet;

@@ -54,7 +54,8 @@ findings! { OfEpisodes:
             format!("{name} has {} at {rate_hz} Hz", sizes.join(", "))
         }).join(" and ")], "Export the episodes of each kind of rig by themselves.";
     LeftOut { folder: &'a Path } => Note LeftOut,
-        "{} is left out: it was rejected, or its trim keeps nothing." [folder.display()], "Change its review to export it.";
+        "{} is left out: it was rejected, or its trim keeps nothing."
+        [folder.display()], "Change its review to export it.";
     FramesLeftOut { folder: &'a Path, frames: &'a Range<usize> } => Note LeftOut,
         "Frames {} to {} of {} are left out: the head was never found in them."
         [frames.start, frames.end - 1, folder.display()], "Record them again.";
@@ -62,7 +63,8 @@ findings! { OfEpisodes:
         "Frames {} to {} of {} go out as {clips} clips: the head was lost, and found again in another world."
         [frames.start, frames.end - 1, folder.display()], "Do not join their positions.";
     NothingToExport { notes: &'a [Finding] } => Error NothingToExport,
-        "There is nothing to export.{}" [notes.iter().take(3).map(|note| format!(" {}", note.message)).collect::<String>()],
+        "There is nothing to export.{}"
+        [notes.iter().take(3).map(|note| format!(" {}", note.message)).collect::<String>()],
         "Choose other episodes, or change their reviews.";
 }
 

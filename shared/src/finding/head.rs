@@ -44,14 +44,16 @@ findings! { OfHead:
         "The head could not be followed: the pictures are too dark, blank or blurred, or too far apart in time.",
         "Record again with the lenses uncovered, in good light and with some furniture in view.";
     NoStereo => Error NoStereo, "No two cameras could be matched with each other, so the head's motion has no scale.",
-        "Check that at least two cameras see the same things, in enough light, and that the calibration is this rig's own.";
+        "Check that at least two cameras see the same things, in enough light, and that the calibration is this \
+        rig's own.";
     Missing { missing: usize, frames: usize, first_s: f64 } => Warning HeadMissing,
         "The head could not be placed in {missing} of {frames} frames, first at {first_s:.1} s.",
         "Keep the lenses uncovered, and avoid facing a blank wall from close by.";
     Segments { count: u16 } => Warning HeadSegments,
         "The recording falls into {count} stretches that show no place in common, so each has a world of its own.",
         "Use each segment alone, or record again without covering the cameras while you walk.";
-    Uncertain { sigma_mm: f32 } => Warning HeadUncertain, "The head's position is only known to about {sigma_mm:.0} mm.",
+    Uncertain { sigma_mm: f32 } => Warning HeadUncertain,
+        "The head's position is only known to about {sigma_mm:.0} mm.",
         "More light, slower turns, more to see in the room and a fresh calibration all help.";
     SegmentNotLevel { segment: usize } => Warning SegmentNotLevel,
         "The IMU does not cover or does not fit segment {segment}, so that segment is not gravity-aligned.",

@@ -61,17 +61,3 @@ pub struct Finding {
     /// A whole sentence that says what to do.
     pub advice: String,
 }
-
-impl Finding {
-    pub fn note(code: &str, message: impl Into<String>, advice: impl Into<String>) -> Self {
-        Self { code: code.to_owned().into(), severity: Severity::Note, message: message.into(), advice: advice.into() }
-    }
-
-    pub fn warning(code: &str, message: impl Into<String>, advice: impl Into<String>) -> Self {
-        Self { severity: Severity::Warning, ..Self::note(code, message, advice) }
-    }
-
-    pub fn error(code: &str, message: impl Into<String>, advice: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, ..Self::note(code, message, advice) }
-    }
-}

@@ -14,10 +14,12 @@ findings! { OfModels:
         "The stereo model {} cannot be run: {}." [path.display(), cause.to_string().trim_end_matches(['.', '\n'])],
         "Give an ONNX file that this device can run, or leave the model out.";
     /// Each known model is its name, its two inputs and its output.
-    StereoModelTensors { path: &'a Path, inputs: &'a str, outputs: &'a str, known: &'a [[&'a str; 4]] } => Error StereoModel,
+    StereoModelTensors { path: &'a Path, inputs: &'a str, outputs: &'a str, known: &'a [[&'a str; 4]] }
+        => Error StereoModel,
         "The stereo model {} takes {inputs} and gives {outputs}." [path.display()],
         "Give an export of {}, with inputs of [1, 3, height, width] and one disparity for each of their pixels." [
-            known.iter().map(|[name, left, right, output]| format!("{name} (`{left}` and `{right}` in, `{output}` out)"))
+            known.iter()
+                .map(|[name, left, right, output]| format!("{name} (`{left}` and `{right}` in, `{output}` out)"))
                 .collect::<Vec<_>>().join(" or of ")
         ];
     ManoUnreadable { path: &'a Path, cause: &'a dyn Display } => Error ManoUnreadable,

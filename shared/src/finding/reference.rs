@@ -33,7 +33,8 @@ findings! { OfReference:
     HandEyeUnobservable { name: &'a str } => Error HandEyeUnobservable,
         "The head in {name} does not turn enough, about two axes, to find the hand-eye transform.",
         "Record a calibration clip in which the wearer nods, shakes and tilts the head.";
-    HandEyeStale => Warning HandEyeStale, "Another hand-eye transform fits this recording far better than the one given.",
+    HandEyeStale => Warning HandEyeStale,
+        "Another hand-eye transform fits this recording far better than the one given.",
         "If the markers were moved, calibrate again.";
     HandEyeFitted => Warning HandEyeFitted,
         "The markers' frame is not the head's; it was fitted to this recording, which flatters it.",

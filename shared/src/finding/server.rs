@@ -27,7 +27,8 @@ findings! { OfServer:
 
     NotFound { what: &'a str } => Error NotFound,
         "There is no such {what}.", "It may have been deleted, or your link may be for something else.";
-    Malformed { cause: &'a dyn Display } => Error Invalid, "The request is malformed: {cause}.", "See /api/openapi.json.";
+    Malformed { cause: &'a dyn Display } => Error Invalid,
+        "The request is malformed: {cause}.", "See /api/openapi.json.";
     LargeRequest { max_mib: usize } => Error TooLarge, "The request is over {max_mib} MiB, or broke off.", "Send less.";
     EmptyText { what: &'a str } => Error Invalid, "The {what} is empty.", "Fill it in.";
     LongText { what: &'a str, max_characters: usize } => Error Invalid,

@@ -6,7 +6,8 @@ use crate::check::Gap;
 const CORRECT_LINE: &str = "Correct that line, or export the file from the rig again.";
 const LEFT_OUT: &str = "They were left out; check the IMU if this recurs.";
 const NAME_UNIT: &str = "See that the header of the stamp file names the right unit, as in \"timestamp [us]\".";
-const REST_IS_USED: &str = "The rest is used. If this recurs, check the rig's storage and cables, and start and stop all its sensors together.";
+const REST_IS_USED: &str = "The rest is used. If this recurs, check the rig's storage and cables, and start and \
+    stop all its sensors together.";
 const ROUNDED: &str = "If a spreadsheet saved it, it may have rounded the times: use the file as the rig wrote it.";
 
 findings! { OfTables:
@@ -25,9 +26,11 @@ findings! { OfTables:
         "The times in {file} were read as {unit}, the only unit that gives a usual rate.",
         "If that is wrong, put the unit in the header, as in \"timestamp [ms]\".";
     TimesRounded { file: &'a str, repeats: usize, rows: usize } => Error TimesRounded,
-        "In {file}, {repeats} of {rows} rows have the same time as another, so the times have lost digits.", "{ROUNDED}";
+        "In {file}, {repeats} of {rows} rows have the same time as another, so the times have lost digits.",
+        "{ROUNDED}";
     StampsAbsent => Note StampsAbsent,
-        "There are no stamp files, so the times are the videos' own, and the cameras are taken to have started together.",
+        "There are no stamp files, so the times are the videos' own, and the cameras are taken to have started \
+        together.",
         "If the rig writes a stamp file for each video, add those, named like the videos.";
     StampsMismatch { file: &'a str, rows: usize, video: &'a str, frames: usize } => Error StampsMismatch,
         "{file} has {rows} times, but {video} has {frames} pictures, so one of them is cut short or they do not belong \

@@ -63,7 +63,7 @@ fn assert_all_is_there(server: &Server) {
     let sent =
         mel.call(api::SUBMISSIONS, &[], &api::SubmissionQuery { link: Some(UPLOAD_LINK.into()), collector: None });
     assert_eq!(sent[0].status, Status::Done(Verdict::Keep));
-    assert!(sent[0].check.as_ref().unwrap().findings.iter().any(|finding| finding.code == "size-scaled"));
+    assert!(sent[0].check.as_ref().unwrap().findings.iter().any(|finding| finding.code.as_str() == "size-scaled"));
     for name in [files::HEAD_TUM, files::HANDS_CSV, files::REVIEW_VIDEO, "source/cam1.mp4", "sent/grips/imu.csv"] {
         assert!(file_of(&mel, EPISODE, name) == fs::read(stored().join(name)).unwrap(), "{name}");
     }

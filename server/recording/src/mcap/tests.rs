@@ -128,7 +128,7 @@ fn a_camera_without_pictures_is_told() {
     let mut findings = Vec::new();
     read(&[&file], &mut findings).unwrap();
     assert!(
-        findings[0].code == "camera-absent" && findings[0].message.contains("of /top/camera_info."),
+        findings[0].code.as_str() == "camera-absent" && findings[0].message.contains("of /top/camera_info."),
         "{findings:?}"
     );
 }

@@ -137,7 +137,7 @@ fn what_is_ambiguous_is_refused_by_name() {
     ];
     for (rows, header, code) in refused {
         let refusal = read_imu(format!("{header}\n{rows}").as_bytes()).unwrap_err();
-        assert!(refusal.code == code && refusal.message.contains("imu.csv"), "{refusal}");
+        assert!(refusal.code.as_str() == code && refusal.message.contains("imu.csv"), "{refusal}");
     }
 }
 

@@ -36,7 +36,6 @@ impl Unframed {
             (*parser.as_ptr()).flags |= ffi::PARSER_FLAG_COMPLETE_FRAMES;
             parser
         };
-
         Some(Self {
             id,
             parser,

@@ -74,7 +74,7 @@ fn revoking_a_link_ends_its_open_stream_and_its_download() {
     owner.call(api::REVOKE_LINK, &[&link.link.id], &());
     owner.call(api::ADD_COMMENT, &[&episode], &comment("After"));
     assert!(
-        matches!(&events.collect::<Vec<_>>()[..], [EpisodeEvent::Closed(finding)] if finding.code == "unauthorised")
+        matches!(&events.collect::<Vec<_>>()[..], [EpisodeEvent::Closed(finding)] if finding.code.as_str() == "unauthorised")
     );
     assert!(std::io::copy(&mut video, &mut std::io::sink()).is_err());
     assert_eq!(

@@ -115,13 +115,13 @@ fn a_job_is_held_to_its_caps_and_its_attempts_but_not_blamed_for_a_shutdown() {
         server.resume();
     }
     let failure = |owner: &Client| episode_when(owner, &episode, |episode| episode.job.is_none()).failure.unwrap().code;
-    assert_eq!(failure(&server.owner()), "interrupted");
+    assert_eq!(failure(&server.owner()).as_str(), "interrupted");
     for (option, cap, code) in [("--job-memory-mb", "5", "memory-cap"), ("--job-time-s", "0", "time-cap")] {
         server.stop();
         server.options = vec![option.into(), cap.into()];
         server.resume();
         server.owner().call(api::PROCESS_AGAIN, &[&episode], &());
-        assert_eq!(failure(&server.owner()), code);
+        assert_eq!(failure(&server.owner()).as_str(), code);
     }
 }
 

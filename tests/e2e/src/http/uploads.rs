@@ -131,7 +131,7 @@ fn a_stored_rig_makes_videos_and_imu_enough_and_a_refusal_says_why() {
     assert_eq!(owner.ask(api::STORE_RIG, &[], &new_rig(b"nothing: here".into())).status(), 422);
     let rig = owner.call(api::STORE_RIG, &[], &new_rig(fs::read(recording.join("calibration.yaml")).unwrap()));
     let alone = owner.outcome(&owner.upload(&recording.join("calibration.yaml"), &Default::default()));
-    assert!(matches!(alone.status, Status::Refused(finding) if finding.code == "no-videos"));
+    assert!(matches!(alone.status, Status::Refused(finding) if finding.code.as_str() == "no-videos"));
     fs::remove_file(recording.join("calibration.yaml")).unwrap();
 
     let [without, with] = [None, Some(rig.id.clone())].map(|rig| server.holder_of(&upload_link(&owner, rig)));
@@ -214,7 +214,9 @@ fn a_full_disk_is_named_and_loses_nothing() {
     assert_eq!(owner.ask(api::SUBMIT, &[], &sized(&[("a.zip", 1)])).status(), 507);
 
     assert_eq!(restart_with(&["--jobs", "0"]).upload(&recording, &Default::default()), id);
-    assert!(matches!(restart_with(&full).outcome(&id).status, Status::Failed(finding) if finding.code == "disk-full"));
+    assert!(
+        matches!(restart_with(&full).outcome(&id).status, Status::Failed(finding) if finding.code.as_str() == "disk-full")
+    );
     let owner = restart_with(&[]);
     let (again, uploads) = owner.announce(&recording, &Default::default());
     assert!(uploads.iter().all(|(upload, bytes)| again != id || upload.offset == bytes.len() as u64));

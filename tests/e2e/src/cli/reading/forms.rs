@@ -48,7 +48,7 @@ fn hevc_named_by_side_without_stamps() {
     let take = Take::short();
     let episode = same_result(&take, &take.hevc_by_sides());
     let findings = report(&episode).findings;
-    let matched = findings.iter().find(|finding| finding.code == "cameras-matched").unwrap();
+    let matched = findings.iter().find(|finding| finding.code.as_str() == "cameras-matched").unwrap();
     assert!(matched.message.contains("Mid.MOV is cam0, Left.MOV is cam1 and Right.MOV is cam2"), "{matched}");
     assert!(reports(&episode, "stamps-absent") && open(&episode).imu_clock_doubt_s > 0.0);
 }

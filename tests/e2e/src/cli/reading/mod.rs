@@ -32,7 +32,7 @@ fn accepted(path: &Path) -> Vec<String> {
 fn assert_refused(path: &Path, code: &str, naming: &[&str]) {
     let checked: Check = check(path);
     let refusal = checked.refusal().unwrap_or_else(|| panic!("accepted, with {:#?}", checked.findings));
-    assert!(refusal.code == code && naming.iter().all(|name| refusal.message.contains(name)), "{refusal}");
+    assert!(refusal.code.as_str() == code && naming.iter().all(|name| refusal.message.contains(name)), "{refusal}");
 }
 
 fn report(episode: &Path) -> Report {
@@ -40,7 +40,7 @@ fn report(episode: &Path) -> Report {
 }
 
 fn reports(episode: &Path, code: &str) -> bool {
-    report(episode).findings.iter().any(|finding| finding.code == code)
+    report(episode).findings.iter().any(|finding| finding.code.as_str() == code)
 }
 
 /// The episode of [`Take::short`] as it is. It lies in the build folder, since a static is never dropped.
