@@ -43,7 +43,8 @@ findings! { OfReference:
 
 phrases! { Unreadable<'a>:
     NoColumn { title: &'a str } => "it has no column titled {title}";
-    Columns { found: usize, wanted: Vec<&'a str> } => "it has {found} columns of numbers, and not {}" [wanted.join(" ")];
+    Columns { found: usize, wanted: Vec<&'a str> } =>
+        "it has {found} columns of numbers, and not {}" [wanted.join(" ")];
     RoundedTimes => "many of its rows have the same time, so a spreadsheet may have rounded them";
     NotSeconds => "its rows are 1 or more apart in time, so its times are not in seconds";
     InLine { line: u64, cause: &'a Unreadable<'a> } => "in line {line}, {cause}";
