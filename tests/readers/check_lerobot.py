@@ -18,6 +18,7 @@ e.check_arrays(lambda name: np.array(rows[STATE + name][first:]))
 
 items = {place: dataset[first + place] for place in [*range(0, len(e.frames), 23), len(e.frames) - 1]}
 assert {item["task"] for item in items.values()} == {e.task}
+e.same(items[92][f"{STATE}hand_right_visibility"], np.nan_to_num(e.seen["right"][92] + 1))
 for camera in range(len(e.cameras)):
     key = f"observation.images.cam{camera}"
     e.check_pictures({place: item[key].permute(1, 2, 0).numpy() * 255 for place, item in items.items()}, camera)

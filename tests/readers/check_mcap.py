@@ -38,6 +38,12 @@ for side in e.SIDES:
     e.same([len(update.deletions) for update in updates], e.states[side] == 0)
     points = [[[p.x, p.y, p.z] for p in entity.lines[0].points] for update in updates for entity in update.entities]
     e.same(points, e.joints[side][e.states[side] > 0])
+    e.same(
+        [list(getattr(message, f"hand_{side}_seen")) or [np.nan] * 21 for message in topics["/states"]], e.seen[side]
+    )
+    lines = [entity.lines[0] for update in updates for entity in update.entities]
+    faint = [[colour.a < 1 for colour in line.colors or [line.color] * 21] for line in lines]
+    assert faint == ((e.seen[side] == 0) | (e.states[side] == 1)[:, None])[e.states[side] > 0].tolist()
 
 for camera, optics in enumerate(e.cameras):
     calibration, lens = topics[f"/cam{camera}/calibration"][0], optics["lens"]

@@ -58,6 +58,9 @@ stamps_ns = np.array([int(row["time_s"].replace(".", "")) for row in _heads])
 world_from_head = matrices(numbers(_heads, POSE))
 head_from_camera = [matrices(c["head_from_camera"]["translation"] + c["head_from_camera"]["rotation"]) for c in cameras]
 joints = {s: numbers(_rows[s], [a + str(j) for j in range(21) for a in "xyz"]).reshape(-1, 21, 3) for s in SIDES}
+# 1, 0, or NaN where the hand is missing or the episode does not say.
+seen = {side: numbers(_rows[side], [f"seen{joint}" for joint in range(21)]) for side in SIDES}
+says_seen = manifest["format_version"] >= 2
 states = {"head": np.array([STATES.index(row["state"]) for row in _heads])}
 for _side in SIDES:
     states[_side] = np.minimum(states["head"], [STATES.index(row.get("state", "missing")) for row in _rows[_side]])
@@ -79,6 +82,7 @@ def check_arrays(array):
         same(array(f"{name}_valid"), states[key] == 2)
     for side in SIDES:
         there = states[side] > 0
+        same(array(f"hand_{side}_visibility"), np.nan_to_num(seen[side] + 1))
         same(array(f"hand_{side}_world")[there], joints[side][there])
         same(moved(world_from_head[there], array(f"hand_{side}_head")[there]), joints[side][there])
         same(array(f"hand_{side}_world_rotation")[there, 0], array(f"wrist_{side}_world")[there, 3:])

@@ -70,7 +70,7 @@ impl Episode {
     /// The frames from `piece * PIECE_FRAMES` on.
     pub fn piece(&self, piece: usize) -> Result<Vec<Frame>, Finding> {
         let path = self.folder.join(files::track_piece(piece));
-        let frames: Vec<Frame> = read_binary(&path)?;
+        let frames = self.manifest.decode_piece(&read(&path)?).map_err(|_| damaged(&path, Unsound::Encoding))?;
         let expected = self.manifest.frame_count.saturating_sub(piece * PIECE_FRAMES).min(PIECE_FRAMES);
         ensure(frames.len() == expected, &path, Unsound::Piece { frames: frames.len(), expected })?;
         Ok(frames)

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use shared::episode::{Frame, State, files};
 use shared::finding::{Finding, Writing};
-use shared::hand::{HandMesh, JOINTS, Side};
+use shared::hand::{HandMesh, JOINTS, JointSet, Side};
 use shared::pose::Pose;
 
 pub(crate) const SEGMENT_INFIX: &str = "-segment-";
@@ -71,6 +71,14 @@ impl Table {
         pose.rotation.coords.iter().fold(self.metres(&pose.translation.vector), |table, &value| table.number(value, 9))
     }
 
+    /// A cell for each joint: 1 if it was seen, 0 if not, and empty if that is not known.
+    pub fn seen(&mut self, seen: Option<JointSet>) -> &mut Self {
+        match seen {
+            Some(seen) => (0..JOINTS).fold(self, |table, joint| table.integer(u8::from(seen.contains(joint)))),
+            None => self.blanks(JOINTS),
+        }
+    }
+
     fn fixed_point(&mut self, units: i64, decimals: usize) -> &mut Self {
         let mut buffer = itoa::Buffer::new();
         let digits = buffer.format(units.unsigned_abs());
@@ -108,7 +116,8 @@ pub fn write_all(folder: &Path, frames: &[Frame], right: &HandMesh) -> Result<()
     for segment in segments {
         let mut tum = Table::create(&folder.join(segment_file(files::HEAD_TUM, segment)), b' ')?;
         let mut hands = Table::create(&folder.join(segment_file(files::HANDS_CSV, segment)), b',')?;
-        hands.word("time_s,side,views").word(&joint_columns()).word("state,sigma_mm").end_row()?;
+        hands.word("time_s,side,views").word(&joint_columns()).word("state,sigma_mm");
+        (0..JOINTS).fold(&mut hands, |table, joint| table.word(&format!("seen{joint}"))).end_row()?;
         for frame in frames {
             let Some(head) = frame.head.filter(|head| head.segment == segment) else { continue };
             tum.seconds(frame.stamp_ns).pose(&head.world_from_head).end_row()?;
@@ -116,7 +125,7 @@ pub fn write_all(folder: &Path, frames: &[Frame], right: &HandMesh) -> Result<()
                 let Some(hand) = &frame.hands[side as usize] else { continue };
                 hands.seconds(frame.stamp_ns).word(side.name()).integer(hand.views);
                 hands.metres(meshes[side as usize].posed_joints(&hand.pose).iter().flat_map(|joint| &joint.coords));
-                hands.word(State::name(Some(hand.state))).number(hand.sigma_mm.into(), 2).end_row()?;
+                hands.word(State::name(Some(hand.state))).number(hand.sigma_mm.into(), 2).seen(hand.seen).end_row()?;
             }
         }
         tum.finish()?;

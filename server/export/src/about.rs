@@ -14,9 +14,14 @@ pub fn hand_rgb(side: Side) -> [f32; 3] {
 
 impl Take<'_> {
     /// Each a line of plain ASCII with no double quote.
-    pub fn conventions(&self) -> [String; 6] {
+    pub fn conventions(&self) -> [String; 7] {
         let up =
             if self.episode.manifest.gravity_aligned { "against gravity" } else { "only roughly: there was no IMU" };
+        let seen = if self.episode.manifest.has_seen_joints() {
+            "Seen: a camera saw the joint. A hidden one comes from the hand's model and from other frames."
+        } else {
+            "Seen: an episode of format 1 does not say which joints a camera saw."
+        };
         [
             "Units: metres and seconds, unless a name says otherwise. Quaternions: x y z w.".into(),
             format!("World: right-handed, z up ({up}). Each episode and segment has its own."),
@@ -24,6 +29,7 @@ impl Take<'_> {
             "Wrist: y out of the back of the hand, z toward the thumb; fingers along -x (right) or +x (left).".into(),
             format!("Joints: {}.", JOINT_NAMES.join(" ")),
             "States: measured; bridged (a guess across a short gap); missing (no value).".into(),
+            seen.into(),
         ]
     }
 

@@ -33,7 +33,8 @@ pub fn write(take: &Take, path: &Path) -> Result<(), Finding> {
                 table.blanks(HAND_CELLS);
             }
         }
-        table.word(&conventions.take().unwrap_or_default()).end_row()?;
+        table.word(&conventions.take().unwrap_or_default());
+        Side::BOTH.into_iter().fold(&mut table, |table, side| table.seen(sample.seen(side))).end_row()?;
         take.advance(sample.index)?;
     }
     table.finish()
@@ -51,6 +52,10 @@ fn header() -> Vec<String> {
         header.extend(JOINT_NAMES.iter().flat_map(|joint| columns(format!("hand_{side}_{joint}"), &POSE_NAMES[..3])));
     }
     header.push("conventions".into());
+    // Last, so that the columns of the first release keep their places.
+    for side in Side::BOTH.map(Side::name) {
+        header.extend(JOINT_NAMES.map(|joint| format!("hand_{side}_{joint}_seen")));
+    }
     header
 }
 

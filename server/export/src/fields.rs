@@ -56,6 +56,7 @@ pub fn all() -> Vec<Field> {
         fields.extend(hand(side));
         fields.extend(marks(&format!("hand_{}", side.name()), move |sample| sample.hand_state(side)));
     }
+    fields.extend(Side::BOTH.map(visibility));
     fields
 }
 
@@ -95,6 +96,15 @@ fn hand(side: Side) -> [Field; 7] {
             Some(vec![sample.hand(side)?.sigma_mm.into()])
         }),
     ]
+}
+
+fn visibility(side: Side) -> Field {
+    const MEANING: &str =
+        "for each joint: 0 not known (the hand is missing, or the episode does not say), 1 hidden, 2 seen";
+    Field::new(format!("hand_{}_visibility", side.name()), (Kind::Whole, &[JOINTS]), MEANING, move |sample| {
+        let code = |joint| sample.seen(side).map_or(0.0, |seen| if seen.contains(joint) { 2.0 } else { 1.0 });
+        Some((0..JOINTS).map(code).collect())
+    })
 }
 
 fn marks(name: &str, state: impl Fn(&Sample) -> Option<State> + Copy + Send + Sync + 'static) -> [Field; 2] {

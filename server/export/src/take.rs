@@ -4,7 +4,7 @@ use episode::Episode;
 use recording::{OpenOptions, Recording, RigFrame};
 use shared::episode::{Frame, HandSample, State, files};
 use shared::finding::{Finding, OfEpisodes};
-use shared::hand::{HandMesh, Joints, Side};
+use shared::hand::{HandMesh, JointSet, Joints, Side};
 use shared::pose::{Pose, Rotation};
 use shared::progress::{Meter, Stage};
 
@@ -135,6 +135,11 @@ impl Sample<'_> {
         let head = self.head_state()?;
         let hand = self.hand(side)?.state;
         Some(if head == State::Bridged { head } else { hand })
+    }
+
+    /// `None` where the hand is missing or the episode does not say.
+    pub fn seen(&self, side: Side) -> Option<JointSet> {
+        self.hand(side)?.seen
     }
 
     pub fn world_from_wrist(&self, side: Side) -> Option<Pose> {

@@ -38,6 +38,7 @@ pub fn fill_run(clip: Clip, run: &[(&Knot, &Fitted)], hand: &Articulated, frames
             state: if bridged { State::Bridged } else { State::Measured },
             views: if bridged { 0 } else { views as u8 },
             sigma_mm: 1e3 * sigma_m as f32,
+            seen: None,
         });
         frame.gated[side] = frame.gated[side].or(before.1.failed.filter(|_| from == index));
     });

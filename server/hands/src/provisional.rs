@@ -33,8 +33,13 @@ impl<'a> Provisional<'a> {
                 (first..).zip(&mut *frames).filter(|(index, frame)| spanned.contains(index) && frame.head.is_some())
             {
                 let pose = hand.pose(&spline.at(clip.seconds_between(0, index)));
-                frame.hands[side as usize] =
-                    Some(HandSample { pose, state: State::Measured, views: 0, sigma_mm: 1e3 * LIFTED_SIGMA_M as f32 });
+                frame.hands[side as usize] = Some(HandSample {
+                    pose,
+                    state: State::Measured,
+                    views: 0,
+                    sigma_mm: 1e3 * LIFTED_SIGMA_M as f32,
+                    seen: None,
+                });
             }
         }
     }

@@ -117,7 +117,7 @@ mod tests {
             sigma_mm: 0.2,
             keyframe: false,
         };
-        let hand = HandSample { pose: Default::default(), state: State::Measured, views: 2, sigma_mm: 5.0 };
+        let hand = HandSample { pose: Default::default(), state: State::Measured, views: 2, sigma_mm: 5.0, seen: None };
         (0..100)
             .map(|index| Frame { head: Some(head), hands: [None, has_hand(index).then_some(hand)], ..Frame::default() })
             .collect()

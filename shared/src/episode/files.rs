@@ -28,7 +28,8 @@ pub const SENT: &str = "sent";
 /// Frames in each piece of the tracks but the last.
 pub const PIECE_FRAMES: usize = 120;
 
-/// A list of [`super::Frame`], from frame `piece * PIECE_FRAMES` on. Also in a preview.
+/// A list of [`super::Frame`], from frame `piece * PIECE_FRAMES` on; see [`super::Manifest::decode_piece`].
+/// Also in a preview.
 pub fn track_piece(piece: usize) -> String {
     format!("tracks/{piece:05}.bin")
 }

@@ -3,7 +3,7 @@
 use nalgebra::Point3;
 use serde::{Deserialize, Serialize};
 
-use crate::hand::{HandPose, JOINTS};
+use crate::hand::{HandPose, JOINTS, JointSet};
 use crate::pose::Pose;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -57,6 +57,16 @@ pub struct HandSample {
     pub views: u8,
     /// The expected mean error of the joints.
     pub sigma_mm: f32,
+    /// The joints that a camera saw; the others come from the model and from other frames. Empty where bridged,
+    /// and `None` where the episode does not say, as in format 1.
+    pub seen: Option<JointSet>,
+}
+
+impl HandSample {
+    /// The joints that are known not to have been seen.
+    pub fn hidden(&self) -> JointSet {
+        self.seen.map(JointSet::complement).unwrap_or_default()
+    }
 }
 
 /// Why an observation of a hand was left out of the fit, or of one of its terms.

@@ -7,7 +7,7 @@ use super::files::PIECE_FRAMES;
 use crate::rig::Rig;
 
 /// Rises with any change to the layout of a file in an episode.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
@@ -35,6 +35,11 @@ pub struct Manifest {
 impl Manifest {
     pub fn piece_count(&self) -> usize {
         self.frame_count.div_ceil(PIECE_FRAMES)
+    }
+
+    /// Whether the tracks have [`super::HandSample::seen`], which came with format 2.
+    pub fn has_seen_joints(&self) -> bool {
+        self.format_version >= 2
     }
 }
 

@@ -6,6 +6,7 @@ mod manifest;
 mod map;
 mod numbering;
 mod overview;
+mod piece;
 mod report;
 mod review;
 mod upright;

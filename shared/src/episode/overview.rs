@@ -167,7 +167,7 @@ mod tests {
             Frame {
                 stamp_ns: index as i64 * 20_000_000,
                 head: Some(HeadSample { world_from_head, state, segment: 0, sigma_mm: 0.5, keyframe: false }),
-                hands: [None, Some(HandSample { pose, state, views: 2, sigma_mm: 4.0 })],
+                hands: [None, Some(HandSample { pose, state, views: 2, sigma_mm: 4.0, seen: None })],
                 ..Default::default()
             }
         };

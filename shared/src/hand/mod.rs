@@ -4,10 +4,12 @@
 //! +y and the thumb toward +z; the right hand's fingers point along −x, and the left is its mirror in x.
 
 pub mod anatomy;
+mod joint_set;
 mod model;
 mod skeleton;
 mod skinning;
 
+pub use joint_set::JointSet;
 pub use model::{HandModel, ShapeDirection};
 pub use skeleton::{
     BONE_JOINTS, BONE_PARENTS, BONES, JOINT_CARRIERS, JOINT_NAMES, JOINT_PARENTS, JOINTS, Joints, Side, joint,

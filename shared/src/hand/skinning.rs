@@ -3,7 +3,7 @@
 use nalgebra::{Matrix3, Matrix3x4, Point3, Vector3};
 use serde::{Deserialize, Serialize};
 
-use super::{BONE_JOINTS, BONE_PARENTS, BONES, JOINT_CARRIERS, Joints};
+use super::{BONE_JOINTS, BONE_PARENTS, BONES, JOINT_CARRIERS, JOINTS, JointSet, Joints};
 use crate::pose::{self, Pose};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -79,6 +79,24 @@ impl HandMesh {
         normals.into_iter().map(|normal| normal.try_normalize(0.0).unwrap_or(Vector3::y())).collect()
     }
 
+    /// How much of each vertex belongs to `joints`, from 0 to 1. A bone's skin goes with the nearest of its ends.
+    pub fn shares_of(&self, joints: JointSet) -> Vec<f32> {
+        if joints.is_empty() {
+            return vec![0.0; self.vertices.len()];
+        }
+        let ends: [Vec<usize>; BONES] = std::array::from_fn(|bone| {
+            (0..JOINTS).filter(|&joint| joint == BONE_JOINTS[bone] || JOINT_CARRIERS[joint] == bone).collect()
+        });
+        let share = |(vertex, influences): (&Point3<f32>, &Influences)| -> f32 {
+            let distance = |joint: usize| (self.joints[joint].cast() - vertex).norm_squared();
+            let nearest =
+                |bone: u8| ends[usize::from(bone)].iter().min_by(|&&a, &&b| distance(a).total_cmp(&distance(b)));
+            let belongs = |bone: u8| nearest(bone).is_some_and(|&joint| joints.contains(joint));
+            influences.iter().filter(|&&(bone, _)| belongs(bone)).map(|(_, weight)| weight).sum()
+        };
+        self.vertices.iter().zip(&self.influences).map(share).collect()
+    }
+
     /// The same person's other hand.
     pub fn mirrored(mut self) -> Self {
         self.vertices.iter_mut().for_each(|vertex| vertex.x = -vertex.x);
@@ -97,7 +115,7 @@ impl HandMesh {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::hand::{JOINT_PARENTS, JOINTS};
+    use crate::hand::JOINT_PARENTS;
 
     /// A mesh with one vertex on each joint.
     fn stick_hand() -> HandMesh {
@@ -133,6 +151,17 @@ mod tests {
             assert!((length(&joints) - length(&mesh.joints)).abs() < 1e-12);
             assert!((vertices[joint].cast() - joints[joint]).norm() < 1e-6);
         }
+    }
+
+    #[test]
+    fn skin_goes_with_the_nearest_end_of_its_own_bones() {
+        let mut mesh = stick_hand();
+        let joints = JointSet::from_iter([0, 7, 8, 17]);
+        let wanted: Vec<f32> = (0..JOINTS).map(|joint| joints.contains(joint).into()).collect();
+        assert_eq!(mesh.shares_of(joints), wanted);
+        // On the index finger's tip, but mostly moved by the middle finger.
+        mesh.influences[8] = vec![(3, 0.25), (6, 0.75)];
+        assert_eq!(mesh.shares_of(joints)[8], 0.25);
     }
 
     #[test]

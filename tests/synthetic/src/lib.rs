@@ -19,7 +19,9 @@ use video::{ReviewEncoder, Settings, VideoFile};
 use vision::image::RigFrame;
 
 pub use hand::tube_hand;
-pub use motion::{CYCLE_FRAMES, HEAD_BRIDGED, HEAD_MISSING, LEFT_MISSING, OTHER_HAND, RIGHT_BRIDGED};
+pub use motion::{
+    CYCLE_FRAMES, FINGERS_HIDDEN, HEAD_BRIDGED, HEAD_MISSING, HIDDEN_JOINTS, LEFT_MISSING, OTHER_HAND, RIGHT_BRIDGED,
+};
 pub use scene::card::{NUMBER_BITS, number_cell, read_number};
 
 /// A head that looks about over two moving hands. The pictures show the frame's number along their top, and a

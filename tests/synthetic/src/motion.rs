@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use nalgebra::{Point3, Vector3};
 use shared::episode::{Frame, Gate, HandSample, HeadSample, MapObservation, MapPoint, OtherHand, State};
-use shared::hand::{HandPose, Side};
+use shared::hand::{HandPose, JointSet, Side};
 use shared::pose::{Pose, Rotation};
 use shared::rig::spread_directions;
 
@@ -17,8 +17,13 @@ pub const OTHER_HAND: Range<usize> = 20..80;
 pub const RIGHT_BRIDGED: Range<usize> = 60..66;
 /// Its first five frames were gated.
 pub const LEFT_MISSING: Range<usize> = 100..130;
+/// No camera sees the [`HIDDEN_JOINTS`].
+pub const FINGERS_HIDDEN: Range<usize> = 135..165;
 pub const HEAD_BRIDGED: Range<usize> = 150..154;
 pub const HEAD_MISSING: Range<usize> = 200..206;
+
+/// The end of the left thumb, and three fingers of the right hand as if around a handle.
+pub const HIDDEN_JOINTS: [&[usize]; 2] = [&[3, 4], &[10, 11, 12, 14, 15, 16, 18, 19, 20]];
 
 impl Synthetic {
     /// Stamps since 1970, which a float cannot hold to the nanosecond.
@@ -63,7 +68,9 @@ impl Synthetic {
             let bridged = side == Side::Right && RIGHT_BRIDGED.contains(&phase);
             let (views, sigma_mm) = if bridged { (0, 12.0) } else { (self.rig.cameras.len() as u8, 4.0) };
             let missing = side == Side::Left && LEFT_MISSING.contains(&phase);
-            (!missing).then_some(HandSample { pose, state: state(bridged), views, sigma_mm })
+            let hidden = HIDDEN_JOINTS[side as usize].iter().copied().filter(|_| FINGERS_HIDDEN.contains(&phase));
+            let seen = Some(if bridged { JointSet::default() } else { JointSet::from_iter(hidden).complement() });
+            (!missing).then_some(HandSample { pose, state: state(bridged), views, sigma_mm, seen })
         };
         let other = || {
             let opposite = world * Pose::new(Vector3::y() * 0.95, Vector3::z() * PI);

@@ -50,6 +50,22 @@ fn an_episode_reads_back_whole_and_in_ranges() {
 }
 
 #[test]
+fn the_hands_table_ends_with_which_joints_were_seen() {
+    let folder = tempfile::tempdir().unwrap();
+    let scene = small(1);
+    let mut frames = [0, FINGERS_HIDDEN.start, RIGHT_BRIDGED.start, 1].map(|index| scene.frame(index));
+    frames[3].hands.iter_mut().flatten().for_each(|hand| hand.seen = None);
+    episode::tables::write_all(folder.path(), &frames, &scene.hand).unwrap();
+    let text = fs::read_to_string(folder.path().join(files::HANDS_CSV)).unwrap();
+    let rows: Vec<Vec<&str>> = text.lines().map(|line| line.split(',').collect()).collect();
+    assert!(rows.iter().all(|row| row.len() == 89));
+    assert_eq!([66, 67, 68, 88].map(|column| rows[0][column]), ["state", "sigma_mm", "seen0", "seen20"]);
+    let seen = |row: usize| rows[row][68..].concat();
+    assert_eq!([seen(3), seen(4)], ["111001111111111111111", "111111111100010001000"]);
+    assert_eq!([seen(2), seen(6), seen(8)], ["1".repeat(21), "0".repeat(21), String::new()]);
+}
+
+#[test]
 fn another_segment_has_tables_of_its_own_and_its_jump_is_not_motion() {
     let folder = tempfile::tempdir().unwrap();
     let split =

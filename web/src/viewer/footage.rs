@@ -178,7 +178,8 @@ impl Footage {
             self.pieces_around(playhead.get()).find(|&piece| !self.tracks.read().has_piece(piece)).or_else(unsummed)
         };
         work_on(wanted, async move |piece| {
-            let loaded = self.source().binary(&files::track_piece(piece)).await;
+            let bytes = self.source().bytes(&files::track_piece(piece)).await;
+            let loaded = bytes.and_then(|bytes| self.manifest().decode_piece(&bytes).map_err(api::Error::unreadable));
             // A damaged piece is taken as empty, so that the video still plays.
             let frames: Vec<Frame> = loaded.inspect_err(|error| toast_error(error)).unwrap_or_default();
             if untrack(unsummed) == Some(piece) {

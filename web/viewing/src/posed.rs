@@ -1,7 +1,7 @@
 //! One frame's surfaces and joints in the world.
 
 use shared::episode::{Frame, HeadSample, State};
-use shared::hand::{HandMesh, JOINTS, Side};
+use shared::hand::{HandMesh, JOINTS, JointSet, Side};
 
 use crate::Point;
 
@@ -16,8 +16,11 @@ pub struct PosedHand {
     pub side: Side,
     pub bridged: bool,
     pub joints: [Point; JOINTS],
+    pub hidden: JointSet,
     pub vertices: Vec<[f32; 3]>,
     pub normals: Vec<[f32; 3]>,
+    /// For each vertex, from 0 where it was seen to 1 where it was hidden.
+    pub fades: Vec<f32>,
 }
 
 impl Posed {
@@ -27,10 +30,14 @@ impl Posed {
             let sample = frame.hands[side as usize]?;
             let mesh = &meshes[side as usize];
             let vertices = mesh.posed_vertices(&sample.pose);
+            let bridged = sample.state == State::Bridged;
             Some(PosedHand {
                 side,
-                bridged: sample.state == State::Bridged,
+                bridged,
                 joints: mesh.posed_joints(&sample.pose).map(|joint| joint.cast()),
+                hidden: sample.hidden(),
+                // A bridged hand is hatched instead, which would not show on a faint surface.
+                fades: mesh.shares_of(if bridged { JointSet::default() } else { sample.hidden() }),
                 normals: mesh.normals(&vertices).into_iter().map(Into::into).collect(),
                 vertices: vertices.into_iter().map(Into::into).collect(),
             })

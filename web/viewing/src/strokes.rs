@@ -1,6 +1,6 @@
 //! Lines and dots that keep their width on screen.
 
-use shared::hand::{JOINT_PARENTS, JOINTS};
+use shared::hand::{JOINT_PARENTS, JOINTS, JointSet};
 use shared::palette;
 
 use crate::Point;
@@ -34,28 +34,36 @@ impl Strokes {
         self.colours.extend([colour; 6]);
     }
 
-    /// Outlined, so that it shows on any picture.
+    /// Outlined, so that it shows on any picture. A hidden joint is hollow, and its bones are thin.
     pub fn skeleton(&mut self, hand: &PosedHand, optics: &Optics) {
         let bone = colour(palette::HANDS[hand.side as usize], if hand.bridged { 0.5 } else { 1.0 });
         let width_px = stroke_px(&hand.joints, optics);
-        self.bones(&hand.joints, optics, 1.6 * width_px, OUTLINE);
-        self.bones(&hand.joints, optics, width_px, bone);
-        for (size_px, fill) in [(2.6 * width_px, OUTLINE), (2.0 * width_px, joint_colour(bone))] {
-            hand.joints.iter().filter_map(|joint| optics.place(joint)).for_each(|at| self.line(at, at, size_px, fill));
+        self.bones(&hand.joints, hand.hidden, optics, 1.6 * width_px, OUTLINE);
+        self.bones(&hand.joints, hand.hidden, optics, width_px, bone);
+        let hollow = [(3.0, OUTLINE), (2.4, bone), (1.4, OUTLINE)];
+        let solid = [(2.6, OUTLINE), (2.0, joint_colour(bone))];
+        for (joints, discs) in [(hand.hidden, &hollow[..]), (hand.hidden.complement(), &solid[..])] {
+            for &(widths, fill) in discs {
+                let places = joints.iter().filter_map(|joint| optics.place(&hand.joints[joint]));
+                places.for_each(|at| self.line(at, at, widths * width_px, fill));
+            }
         }
     }
 
     /// Thin and grey, so that nobody takes it for the wearer's.
     pub fn ignored_hand(&mut self, joints: &[Point; JOINTS], optics: &Optics) {
         let width_px = 0.7 * stroke_px(joints, optics);
-        self.bones(joints, optics, 1.8 * width_px, [0.04, 0.05, 0.07, 0.5]);
-        self.bones(joints, optics, width_px, [0.78, 0.8, 0.83, 1.0]);
+        self.bones(joints, JointSet::default(), optics, 1.8 * width_px, [0.04, 0.05, 0.07, 0.5]);
+        self.bones(joints, JointSet::default(), optics, width_px, [0.78, 0.8, 0.83, 1.0]);
     }
 
-    fn bones(&mut self, joints: &[Point; JOINTS], optics: &Optics, width_px: f32, colour: Colour) {
+    fn bones(&mut self, joints: &[Point; JOINTS], hidden: JointSet, optics: &Optics, width_px: f32, colour: Colour) {
         let places = joints.map(|joint| optics.place(&joint));
-        let ends = (1..JOINTS).filter_map(|joint| places[JOINT_PARENTS[joint]].zip(places[joint]));
-        ends.for_each(|(from, to)| self.line(from, to, width_px, colour));
+        for (joint, parent) in JOINT_PARENTS.into_iter().enumerate().skip(1) {
+            let Some((from, to)) = places[parent].zip(places[joint]) else { continue };
+            let is_hidden = hidden.contains(joint) || hidden.contains(parent);
+            self.line(from, to, if is_hidden { 0.45 * width_px } else { width_px }, colour);
+        }
     }
 }
 

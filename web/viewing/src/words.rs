@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use shared::episode::{Frame, Lane, Manifest, Report, State};
-use shared::hand::Side;
+use shared::hand::{JOINT_NAMES, JOINTS, JointSet, Side};
 
 /// As in `1:07.25`, with hours only if there are any.
 pub fn time(seconds: f64, decimals: usize) -> String {
@@ -41,6 +41,16 @@ pub fn uncertainty(sigma_mm: f32) -> String {
 
 pub fn lane(lane: Lane) -> String {
     if lane.state == Some(State::Measured) { uncertainty(lane.sigma_mm) } else { State::name(lane.state).into() }
+}
+
+/// Which of a hand's joints were seen, in full.
+pub fn seen(seen: JointSet) -> String {
+    let hidden: Vec<String> = seen.complement().iter().map(|joint| JOINT_NAMES[joint].replace('_', " ")).collect();
+    match seen.len() {
+        0 => "No camera saw this hand in this frame.".into(),
+        JOINTS => format!("All {JOINTS} joints were seen."),
+        some => format!("{some} of {JOINTS} joints seen. Hidden, and so estimated: {}.", hidden.join(", ")),
+    }
 }
 
 /// Why something that a reviewer may look for is not drawn in this frame.
@@ -130,6 +140,12 @@ mod tests {
         );
         assert_eq!([percent(9999, 10_000), percent(1, 10_000), percent(0, 0)], ["99%", "<1%", "0%"]);
         assert_eq!(coverage(90, 1, 4.26, 100), "About ±4.3 mm; 1 frame bridged, 9 frames missing.");
+    }
+
+    #[test]
+    fn hidden_joints_are_named() {
+        let said = seen(JointSet::from_iter([0, 8]).complement());
+        assert_eq!(said, "19 of 21 joints seen. Hidden, and so estimated: wrist, index tip.");
     }
 
     #[test]

@@ -6,6 +6,7 @@ use episode::{Episode, write_file, write_json};
 use parquet::file::metadata::KeyValue;
 use serde_json::{Value, json};
 use shared::finding::{Finding, OfEpisodes};
+use shared::hand::JOINT_NAMES;
 
 use super::table::{Cell, Table, Values};
 use super::{CHUNK_FILES, DataSet, STATE, picture_flag, video_key};
@@ -73,7 +74,8 @@ impl DataSet<'_> {
         }
         for field in &self.fields {
             features[format!("{STATE}{}", field.name)] = match (field.kind, field.shape) {
-                (Kind::Whole, _) => single("int64"),
+                (Kind::Whole, []) => single("int64"),
+                (Kind::Whole, shape) => json!({"dtype": "int64", "shape": shape, "names": JOINT_NAMES}),
                 (Kind::Flag, _) => single("bool"),
                 (Kind::Real, []) => single("float32"),
                 (Kind::Real, [_]) => json!({"dtype": "float32", "shape": field.shape, "names": POSE_NAMES}),

@@ -6,7 +6,7 @@ use foxglove::messages::{
 };
 use recording::ImuSample;
 use shared::episode::State;
-use shared::hand::{JOINT_PARENTS, Side};
+use shared::hand::{JOINT_PARENTS, JOINTS, Side};
 use shared::pose::Pose;
 use shared::rig::Camera;
 
@@ -26,7 +26,7 @@ pub struct Imu {
     linear_acceleration: Vector3,
 }
 
-/// Each is `measured`, `bridged` or `missing`.
+/// Each state is `measured`, `bridged` or `missing`.
 #[derive(foxglove::Encode)]
 pub struct States {
     timestamp: Timestamp,
@@ -34,6 +34,9 @@ pub struct States {
     head: String,
     hand_left: String,
     hand_right: String,
+    /// For each joint, whether a camera saw it. Empty where the hand is missing or the episode does not say.
+    hand_left_seen: Vec<bool>,
+    hand_right_seen: Vec<bool>,
 }
 
 pub fn imu(timestamp: Timestamp, sample: &ImuSample) -> Imu {
@@ -44,12 +47,17 @@ pub fn imu(timestamp: Timestamp, sample: &ImuSample) -> Imu {
 
 pub fn states(timestamp: Timestamp, sample: &Sample) -> States {
     let [hand_left, hand_right] = Side::BOTH.map(|side| State::name(sample.hand_state(side)).into());
+    let [hand_left_seen, hand_right_seen] = Side::BOTH.map(|side| {
+        sample.seen(side).map_or_else(Vec::new, |seen| (0..JOINTS).map(|joint| seen.contains(joint)).collect())
+    });
     States {
         timestamp,
         frame: sample.index as u64,
         head: State::name(sample.head_state()).into(),
         hand_left,
         hand_right,
+        hand_left_seen,
+        hand_right_seen,
     }
 }
 
@@ -83,7 +91,7 @@ pub fn pose_in(time: Timestamp, frame_id: &str, frame_from_body: &Pose) -> PoseI
     PoseInFrame { timestamp: Some(time), frame_id: frame_id.into(), pose: Some(pose(frame_from_body)) }
 }
 
-/// A skeleton whose points are the joints in order, faint where bridged; or its removal where missing.
+/// A skeleton whose points are the joints in order, faint where bridged or hidden; or its removal where missing.
 pub fn hand(time: Timestamp, sample: &Sample, side: Side) -> SceneUpdate {
     let timestamp = Some(time);
     let id = side.name().to_owned();
@@ -93,12 +101,17 @@ pub fn hand(time: Timestamp, sample: &Sample, side: Side) -> SceneUpdate {
         return SceneUpdate { deletions: vec![deletion], entities: Vec::new() };
     };
     let [r, g, b] = hand_rgb(side).map(f64::from);
+    let colour = |is_sure: bool| Color { r, g, b, a: if is_sure { 1.0 } else { 0.35 } };
+    let is_measured = state == Some(State::Measured);
+    let hidden = hand.hidden();
+    let is_mixed = is_measured && !hidden.is_empty();
     let skeleton = LinePrimitive {
         r#type: line_primitive::Type::LineList.into(),
         pose: Some(pose(&Pose::identity())),
         thickness: 0.008,
         points: joints.iter().map(|joint| Point3 { x: joint.x, y: joint.y, z: joint.z }).collect(),
-        color: Some(Color { r, g, b, a: if state == Some(State::Measured) { 1.0 } else { 0.35 } }),
+        color: Some(colour(is_measured)),
+        colors: if is_mixed { (0..JOINTS).map(|joint| colour(!hidden.contains(joint))).collect() } else { Vec::new() },
         indices: (0..).zip(JOINT_PARENTS).skip(1).flat_map(|(joint, parent)| [parent as u32, joint]).collect(),
         ..LinePrimitive::default()
     };

@@ -19,6 +19,10 @@ use crate::about::hand_rgb;
 use crate::take::{Sample, Take, VIDEO};
 use draw::Corner;
 
+/// The real hand shows through, so that a viewer can judge the fit; and more so whatever hides a part of it.
+const SURFACE_OPACITY: f32 = 0.6;
+const HIDDEN_OPACITY: f32 = 0.2;
+
 pub fn write(take: &Take, camera: Option<usize>, path: &Path) -> Result<(), Finding> {
     let manifest = &take.episode.manifest;
     let index = camera.unwrap_or_else(|| manifest.rig.middle());
@@ -42,6 +46,7 @@ pub fn write(take: &Take, camera: Option<usize>, path: &Path) -> Result<(), Find
         "camera": index,
         "clockwise_quarter_turns": view.quarter_turns,
         "marks": "In each hand's bottom corner: a disc if measured, a ring if bridged, a cross if missing.",
+        "joints": "A joint that no camera saw is a ring, and the surface is fainter there.",
     });
     file.set_comment(&about.to_string());
     file.finish()
@@ -81,18 +86,31 @@ impl View<'_> {
                 canvas,
                 &measured.flat_map(|side| self.triangles(sample, side, &camera_from_world)).collect::<Vec<_>>(),
             );
-            for (side, joints) in Side::BOTH.into_iter().filter_map(|side| Some((side, sample.joints(side)?))) {
-                let pixels = joints.map(|joint| self.pixel(&(camera_from_world * joint)));
-                let colour = if sample.hand_state(side) == Some(State::Measured) { [1.0; 3] } else { hand_rgb(side) };
-                for (from, to) in
-                    pixels.iter().zip(JOINT_PARENTS).filter_map(|(&pixel, parent)| pixel.zip(pixels[parent]))
-                {
-                    draw::line(canvas, [from, to], 0.5 * line_px, colour);
-                    draw::line(canvas, [from, from], 1.3 * line_px, colour);
-                }
-            }
+            Side::BOTH.into_iter().for_each(|side| self.skeleton(canvas, sample, side, &camera_from_world, line_px));
         }
         Side::BOTH.into_iter().for_each(|side| mark(canvas, side, sample.hand_state(side), 10.0 * line_px));
+    }
+
+    /// White where it was measured and seen, and in the hand's colour elsewhere. A hidden joint is a ring.
+    fn skeleton(&self, canvas: &mut Canvas, sample: &Sample, side: Side, camera_from_world: &Pose, line_px: f32) {
+        let Some((hand, joints)) = sample.hand(side).zip(sample.joints(side)) else { return };
+        let pixels = joints.map(|joint| self.pixel(&(camera_from_world * joint)));
+        let is_measured = sample.hand_state(side) == Some(State::Measured);
+        let colour = |is_hidden: bool| if is_measured && !is_hidden { [1.0; 3] } else { hand_rgb(side) };
+        let hidden = hand.hidden();
+        for (joint, parent) in JOINT_PARENTS.into_iter().enumerate() {
+            let Some((from, to)) = pixels[joint].zip(pixels[parent]) else { continue };
+            draw::line(canvas, [from, to], 0.5 * line_px, colour(hidden.contains(joint) || hidden.contains(parent)));
+        }
+        for (joint, pixel) in pixels.into_iter().enumerate() {
+            match pixel {
+                Some(at) if hidden.contains(joint) => {
+                    draw::ring(canvas, at, 2.6 * line_px, 0.4 * line_px, colour(true))
+                }
+                Some(at) => draw::line(canvas, [at; 2], 1.3 * line_px, colour(false)),
+                None => {}
+            }
+        }
     }
 
     fn triangles(&self, sample: &Sample, side: Side, camera_from_world: &Pose) -> Vec<[Corner; 3]> {
@@ -100,12 +118,15 @@ impl View<'_> {
         let Some(&(mut hand)) = sample.hand(side) else { return Vec::new() };
         hand.pose.world_from_wrist = camera_from_world * hand.pose.world_from_wrist;
         let vertices = mesh.posed_vertices(&hand.pose);
-        let corner = |(vertex, normal): (&Point3<f32>, Vector3<f32>)| {
+        let corner = |((vertex, normal), hidden): ((&Point3<f32>, Vector3<f32>), f32)| {
             let range_m = vertex.coords.norm();
             let light = 0.35 + 0.65 * (normal.dot(&vertex.coords) / range_m).abs();
-            Some(Corner { pixel: self.pixel(&vertex.cast())?, range_m, rgb: Vector3::from(hand_rgb(side)) * light })
+            let opacity = SURFACE_OPACITY + (HIDDEN_OPACITY - SURFACE_OPACITY) * hidden;
+            let colour = (Vector3::from(hand_rgb(side)) * light).push(opacity);
+            Some(Corner { pixel: self.pixel(&vertex.cast())?, range_m, colour })
         };
-        let corners: Vec<Option<Corner>> = vertices.iter().zip(mesh.normals(&vertices)).map(corner).collect();
+        let corners: Vec<Option<Corner>> =
+            vertices.iter().zip(mesh.normals(&vertices)).zip(mesh.shares_of(hand.hidden())).map(corner).collect();
         let at = |vertex: u16| corners[usize::from(vertex)];
         mesh.faces.iter().filter_map(|&[a, b, c]| Some([at(a)?, at(b)?, at(c)?])).collect()
     }

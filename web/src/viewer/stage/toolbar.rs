@@ -11,6 +11,8 @@ use crate::ui::{Button, Choice, IconButton, Menu};
 use crate::viewer::controls::Controls;
 use crate::viewer::css_colour;
 
+const UNSEEN: &str = "Hollow joints and a faint mesh: no camera saw that part of the hand, so it is an estimate.";
+
 #[component]
 pub fn Toolbar(studio: Studio) -> impl IntoView {
     let controls = studio.desk.controls;
@@ -36,6 +38,7 @@ pub fn Toolbar(studio: Studio) -> impl IntoView {
                 <span class="swatch other" hidden=move || !others_here.get()>"Ignored"</span>
                 <span class="swatch left">"Left"</span>
                 <span class="swatch right">"Right"</span>
+                <span class="swatch unseen" title=UNSEEN hidden=!footage.manifest().has_seen_joints()>"Hidden"</span>
             </div>
         </div>
     }

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use shared::episode::{Lane, Span};
-use shared::hand::Side;
+use shared::hand::{JOINTS, Side};
 use viewing::timeline::{Window, plot_top};
 use viewing::words;
 
@@ -11,15 +11,16 @@ use crate::viewer::Desk;
 struct LaneRow {
     name: &'static str,
     class: &'static str,
+    hand: Option<Side>,
     lane_of: fn(&Span) -> Lane,
     /// A measurement less sure than this is drawn paler.
     sure_mm: f32,
 }
 
 const LANES: [LaneRow; 3] = [
-    LaneRow { name: "Head", class: "head", lane_of: |span| span.head, sure_mm: 5.0 },
-    LaneRow { name: "Left", class: "left", lane_of: |span| span.hands[0], sure_mm: 20.0 },
-    LaneRow { name: "Right", class: "right", lane_of: |span| span.hands[1], sure_mm: 20.0 },
+    LaneRow { name: "Head", class: "head", hand: None, lane_of: |span| span.head, sure_mm: 5.0 },
+    LaneRow { name: "Left", class: "left", hand: Some(Side::Left), lane_of: |span| span.hands[0], sure_mm: 20.0 },
+    LaneRow { name: "Right", class: "right", hand: Some(Side::Right), lane_of: |span| span.hands[1], sure_mm: 20.0 },
 ];
 
 struct PlotRow {
@@ -57,7 +58,15 @@ pub fn Labels(desk: Desk) -> impl IntoView {
     });
     let lane = move |row: &'static LaneRow| {
         let value = move || now.read().as_ref().map(|span| words::lane((row.lane_of)(span)));
-        view! { <div class="lane"><span>{row.name}</span><span class="value">{value}</span></div> }
+        let seen = Memo::new(move |_| footage.of_shown(|frame| frame.hands[row.hand? as usize]?.seen));
+        let count = move || seen.get().map(|seen| format!("{}/{JOINTS}", seen.len()));
+        view! {
+            <div class="lane" title=move || seen.get().map(words::seen)>
+                <span>{row.name}</span>
+                <span class="seen" hidden=move || seen.get().is_none()>{count}<span>" seen"</span></span>
+                <span class="value">{value}</span>
+            </div>
+        }
     };
     let plot = move |row: &'static PlotRow| {
         let value = move |side: Side| {

@@ -1,7 +1,7 @@
 //! Moving through an episode and around its views.
 
 use shared::hand::{JOINT_NAMES, Side};
-use synthetic::{CYCLE_FRAMES, HEAD_MISSING, LEFT_MISSING};
+use synthetic::{CYCLE_FRAMES, FINGERS_HIDDEN, HEAD_MISSING, LEFT_MISSING, RIGHT_BRIDGED};
 
 use super::*;
 use crate::browser::{PHONE, key};
@@ -126,6 +126,37 @@ fn two_clicks_in_the_3d_view_give_the_distance_between_two_joints() {
         meshes[side as usize].posed_joints(&scene.frame(10).hands[side as usize].unwrap().pose)[named.unwrap()]
     });
     assert!(said.starts_with(&format!("{:.1} cm", (left - right).norm() * 100.0)), "{said}");
+}
+
+#[test]
+fn hidden_fingers_are_counted_named_and_drawn_fainter() {
+    let query = format!("frame={}&camera=3d&view=eyes&layers=", FINGERS_HIDDEN.start - 1);
+    let visit = Visit::new(&small(FINGERS_HIDDEN.end), small_window(), &query);
+    let browser = &visit.browser;
+    let opacity_in_3d = || {
+        let [x, y, ..] = browser.bounds_px(".stage");
+        let [left, top, width, height] = browser.bounds_px(".pane.scene");
+        let sum = browser.run(&format!(
+            "await new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)));
+             const copy = new OffscreenCanvas({width}, {height}).getContext('2d');
+             copy.drawImage(document.querySelector('canvas'), {x} - {left}, {y} - {top});
+             const {{data}} = copy.getImageData(0, 0, copy.canvas.width, copy.canvas.height);
+             return data.reduce((sum, value, at) => at % 4 == 3 ? sum + value : sum, 0)"
+        ));
+        sum.as_f64().unwrap()
+    };
+    browser.wait_for_text("21/21 seen");
+    let whole = opacity_in_3d();
+    browser.press(&[key::RIGHT]);
+    browser.wait_for_text("19/21 seen");
+    browser.wait_for_text("12/21 seen");
+    browser.wait_until("document.querySelector('.labels [title$=\"estimated: thumb ip, thumb tip.\"]')?.title");
+    let kept = opacity_in_3d() / whole;
+    assert!((0.7..0.96).contains(&kept), "{kept}");
+    assert_eq!(browser.text(".legend .unseen"), "Hidden");
+    browser.assert_sound();
+    visit.open(&format!("frame={}", RIGHT_BRIDGED.start));
+    browser.wait_for_text("0/21 seen");
 }
 
 #[test]

@@ -5,9 +5,10 @@ use rand::{RngExt, SeedableRng};
 use serde::Deserialize;
 use serde_json::json;
 use shared::episode::State;
+use shared::hand::JointSet;
 use shared::palette;
 use shared::rig::Camera;
-use synthetic::{NUMBER_BITS, number_cell, read_number};
+use synthetic::{FINGERS_HIDDEN, NUMBER_BITS, number_cell, read_number};
 
 use super::*;
 use crate::released;
@@ -78,13 +79,16 @@ impl Watch {
         let mut told_apart = 0;
         for drawing in &drawings {
             let burnt = read_number(|cell| drawing.brightness[(cell[0] * NUMBER_BITS as f32) as usize]);
-            let errors = drawing.errors_px(&self.projected(scene, burnt));
+            let errors_px = |index: usize| {
+                let hidden = scene.frame(burnt).hands.map(|hand| hand.map(|hand| hand.hidden()).unwrap_or_default());
+                drawing.errors_with_hidden_px(&self.projected(scene, index), hidden)
+            };
+            let errors = errors_px(burnt);
             assert_eq!(drawing.claimed, burnt);
             assert!(errors.iter().all(|&error| error <= 1.0), "frame {burnt}: {errors:?}");
             joints += errors.len();
             worst_px = errors.into_iter().fold(worst_px, f64::max);
-            told_apart +=
-                usize::from(drawing.errors_px(&self.projected(scene, burnt + 1)).iter().any(|&error| error > 1.0));
+            told_apart += usize::from(errors_px(burnt + 1).iter().any(|&error| error > 1.0));
         }
         println!("{} frames, {joints} joints, at worst {worst_px:.2} px off", drawings.len());
         assert!(joints >= 8 * drawings.len(), "only {joints} joints could be checked");
@@ -103,25 +107,34 @@ impl Drawn {
         serde_json::from_value(browser.run("return drawings.splice(0)")).unwrap()
     }
 
-    /// How far from its place each joint that no other covers was drawn.
     fn errors_px(&self, hands: &Projected) -> Vec<f64> {
+        self.errors_with_hidden_px(hands, Default::default())
+    }
+
+    /// How far from its place each joint that no other covers was drawn. A hidden one must have no solid dot.
+    fn errors_with_hidden_px(&self, hands: &Projected, hidden: [JointSet; 2]) -> Vec<f64> {
         let mut errors = Vec::new();
-        let is_alone = |joint: &&Point2<f64>| {
-            hands.iter().flatten().flat_map(|hand| &hand.0).filter(|other| (*other - *joint).norm() < DOT_PX).count()
+        let is_alone = |&(_, joint): &(usize, &Point2<f64>)| {
+            hands.iter().flatten().flat_map(|hand| &hand.0).filter(|other| (*other - joint).norm() < DOT_PX).count()
                 == 1
         };
-        for (hand, drawn) in hands.iter().zip(&self.joints) {
+        for ((hand, drawn), hidden) in hands.iter().zip(&self.joints).zip(hidden) {
             match hand {
                 None => errors.extend(drawn.first().map(|_| f64::INFINITY)),
-                Some((joints, State::Measured)) => errors.extend(joints.iter().filter(is_alone).map(|joint| {
-                    let near: Vec<_> =
-                        drawn.iter().map(|pixel| pixel - joint).filter(|off| off.norm() < DOT_PX / 2.0 + 0.5).collect();
-                    if near.is_empty() {
-                        f64::INFINITY
-                    } else {
-                        near.iter().sum::<Vector2<f64>>().norm() / near.len() as f64
-                    }
-                })),
+                Some((joints, State::Measured)) => {
+                    errors.extend(joints.iter().enumerate().filter(is_alone).map(|(index, joint)| {
+                        let near: Vec<_> = drawn
+                            .iter()
+                            .map(|pixel| pixel - joint)
+                            .filter(|off| off.norm() < DOT_PX / 2.0 + 0.5)
+                            .collect();
+                        if near.is_empty() == hidden.contains(index) {
+                            near.iter().sum::<Vector2<f64>>().norm() / near.len().max(1) as f64
+                        } else {
+                            f64::INFINITY
+                        }
+                    }))
+                }
                 // A bridged hand is drawn paler.
                 Some(_) => {}
             }
@@ -137,8 +150,7 @@ fn every_overlay_lies_within_a_pixel_on_the_frame_on_screen_after_seeks_and_in_p
     let browser = &visit.browser;
     let mut random = rand::rngs::StdRng::seed_from_u64(8);
     let watch = Watch::start(browser, scene.rig.cameras[0].clone());
-    for _ in 0..50 {
-        let frame = random.random_range(0..FRAMES);
+    for frame in (0..49).map(|_| random.random_range(0..FRAMES)).chain([FINGERS_HIDDEN.start + 5]) {
         browser.drag(&[timeline_px(browser, frame, FRAMES)]);
         wait_for_frame(browser, &format!("== {frame}"));
     }

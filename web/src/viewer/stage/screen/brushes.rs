@@ -111,12 +111,14 @@ impl Painter<'_> {
         program.use_uniform("eye", Vec3::from(self.optics.eye.coords.data.0[0]));
         program.use_uniform("colour", Vec4::from(colour));
         program.use_uniform("hatch_px", if hatched { 7.0 * self.pixel_ratio() } else { 0.0 });
+        let is_translucent = colour[3] < 1.0 || surface.is_faded;
         let masks: &[_] =
-            if colour[3] < 1.0 { &[WriteMask::DEPTH, WriteMask::COLOR] } else { &[WriteMask::COLOR_AND_DEPTH] };
+            if is_translucent { &[WriteMask::DEPTH, WriteMask::COLOR] } else { &[WriteMask::COLOR_AND_DEPTH] };
         for &write_mask in masks {
             program.use_vertex_attribute("place", &places);
             program.use_vertex_attribute("position", &surface.positions);
             program.use_vertex_attribute("normal", &surface.normals);
+            program.use_vertex_attribute("fade", &surface.fades);
             program.draw_elements(
                 RenderStates { write_mask, cull: Cull::Back, ..AMONG },
                 self.viewport,

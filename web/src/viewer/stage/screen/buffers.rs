@@ -22,18 +22,28 @@ impl SheetBuffers {
 pub struct SurfaceBuffers {
     pub positions: VertexBuffer<[f32; 3]>,
     pub normals: VertexBuffer<[f32; 3]>,
+    pub fades: VertexBuffer<f32>,
+    pub is_faded: bool,
     pub triangles: ElementBuffer<u16>,
 }
 
 impl SurfaceBuffers {
     pub fn new(context: &Context, triangles: &[u16]) -> Self {
         let triangles = ElementBuffer::new_with_data(context, triangles);
-        Self { positions: VertexBuffer::new(context), normals: VertexBuffer::new(context), triangles }
+        Self {
+            positions: VertexBuffer::new(context),
+            normals: VertexBuffer::new(context),
+            fades: VertexBuffer::new(context),
+            is_faded: false,
+            triangles,
+        }
     }
 
-    pub fn fill(&mut self, positions: &[[f32; 3]], normals: &[[f32; 3]]) {
+    pub fn fill(&mut self, positions: &[[f32; 3]], normals: &[[f32; 3]], fades: &[f32]) {
         self.positions.fill(positions);
         self.normals.fill(normals);
+        self.fades.fill(fades);
+        self.is_faded = fades.iter().any(|&fade| fade > 0.0);
     }
 }
 

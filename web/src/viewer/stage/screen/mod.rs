@@ -81,7 +81,10 @@ impl Screen {
         let Some(frame) = footage.shown.get().filter(|_| !self.gl.is_context_lost()) else { return };
         let pixel_ratio = self.fit_canvas(studio.size_px.get());
         let posed = footage.of_shown(|frame| Some(Posed::of(frame, &footage.meshes()))).unwrap_or_default();
-        posed.hands.iter().for_each(|hand| self.hands[hand.side as usize].fill(&hand.vertices, &hand.normals));
+        posed
+            .hands
+            .iter()
+            .for_each(|hand| self.hands[hand.side as usize].fill(&hand.vertices, &hand.normals, &hand.fades));
         let depth = studio.stills.depth.get().filter(|depth| depth.frame == frame && view.layers.has(Layer::Depth));
         let sharp = studio.stills.sharp.get().filter(|sharp| sharp.frame == frame);
         sharp.iter().for_each(|sharp| self.sharp.hold(&self.gl, [frame, sharp.camera], Pixels::Image(&sharp.image)));

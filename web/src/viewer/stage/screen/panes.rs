@@ -98,7 +98,7 @@ impl Screen {
         let visible_head = shot.posed.head.filter(|_| shot.view.viewpoint != Viewpoint::Eyes);
         let skull = visible_head
             .map(|head| scenery::head_surface(&self.sphere, &(head.world_from_head * head_from_face(&shot.manifest))));
-        skull.iter().for_each(|[positions, normals]| self.head.fill(positions, normals));
+        skull.iter().for_each(|[positions, normals]| self.head.fill(positions, normals, &vec![0.0; positions.len()]));
         let painter = Painter { brushes: &self.brushes, viewport, optics };
         let mut strokes = Strokes::default();
         self.context.set_scissor(viewport.into());
