@@ -8,6 +8,10 @@ use crate::lens::{Lens, Pixel};
 use crate::pose::Pose;
 use crate::settings::SETTINGS;
 
+/// For one camera, in seconds: how long after the first camera it exposes, and how long it takes from left to right
+/// and from top to bottom.
+pub type Timing = Vector3<f64>;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Camera {
     pub name: String,
@@ -48,6 +52,13 @@ impl Camera {
     /// The unit direction of `pixel` in the head's frame.
     pub fn direction(&self, pixel: &Pixel) -> Option<Vector3<f64>> {
         Some(self.head_from_camera.rotation * self.lens.unproject(pixel)?)
+    }
+
+    /// What a [`Timing`] is multiplied by to give the delay of a direction in the camera's frame.
+    pub fn timing_terms(&self, bearing: &Vector3<f64>) -> Option<Vector3<f64>> {
+        let pixel = self.lens.project(bearing)?;
+        let [across, down] = [0, 1].map(|axis| (pixel[axis] + 0.5) / f64::from(self.size_px[axis]) - 0.5);
+        Some(Vector3::new(1.0, across, down))
     }
 
     /// The same camera with its picture resampled to `size_px`.

@@ -15,7 +15,8 @@ use crate::video::{Decoder, Gpu, Track};
 pub struct Frames {
     /// `None` for a camera that is not wanted.
     cameras: Vec<Option<Reading>>,
-    stamps: std::iter::Zip<Range<usize>, std::vec::IntoIter<i64>>,
+    /// The index and the stamp of each frame to come.
+    stamps: std::vec::IntoIter<(usize, i64)>,
     _unpacked: Option<Arc<TempDir>>,
 }
 
@@ -27,13 +28,11 @@ struct Reading {
 
 impl Reading {
     fn new(track: &Arc<Track>, frames: Vec<Option<u32>>, gpu: Option<&Gpu>) -> Result<Option<Self>, Finding> {
-        let present = || frames.iter().flatten().map(|&frame| frame as usize);
-        let Some((first, last)) = present().next().zip(present().next_back()) else { return Ok(None) };
-        Ok(Some(Self {
-            decoder: Decoder::new(track, first..last + 1, gpu)?,
-            track: track.clone(),
-            frames: frames.into_iter(),
-        }))
+        let present: Vec<u32> = frames.iter().flatten().copied().collect();
+        if present.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(Self { decoder: Decoder::new(track, present, gpu)?, track: track.clone(), frames: frames.into_iter() }))
     }
 
     fn next(&mut self) -> Result<Option<Image>, Finding> {
@@ -66,20 +65,24 @@ impl Recording {
     /// Decodes a range of frames, the cameras side by side on the current rayon pool. It costs the frames
     /// themselves and those back to the key frame before them, wherever they lie.
     pub fn frames(&self, range: Range<usize>) -> Result<Frames, Finding> {
-        self.frames_of(range, &(0..self.tracks.len()).collect::<Vec<_>>())
+        self.frames_among(range)
     }
 
-    /// As [`Self::frames`], with pictures from `cameras` only.
-    pub fn frames_of(&self, range: Range<usize>, cameras: &[usize]) -> Result<Frames, Finding> {
-        let end = range.end.min(self.stamps_ns.len());
-        let range = range.start.min(end)..end;
-        let reading = |(camera, track)| match cameras.contains(&camera) {
-            true => Reading::new(track, self.timeline.pictures[camera][range.clone()].to_vec(), self.gpu.as_ref()),
-            false => Ok(None),
+    /// As [`Self::frames`], for rising `indices` that may skip frames. Those are decoded only as far as they must be.
+    pub fn frames_among(&self, indices: impl IntoIterator<Item = usize>) -> Result<Frames, Finding> {
+        self.frames_of(indices, &(0..self.tracks.len()).collect::<Vec<_>>())
+    }
+
+    /// As [`Self::frames_among`], with pictures from `cameras` only.
+    pub fn frames_of(&self, indices: impl IntoIterator<Item = usize>, cameras: &[usize]) -> Result<Frames, Finding> {
+        let stamps: Vec<(usize, i64)> =
+            indices.into_iter().map_while(|index| Some((index, *self.stamps_ns.get(index)?))).collect();
+        let reading = |(camera, track): (usize, _)| {
+            let own = stamps.iter().map(|&(index, _)| self.timeline.pictures[camera][index]);
+            if cameras.contains(&camera) { Reading::new(track, own.collect(), self.gpu.as_ref()) } else { Ok(None) }
         };
         let cameras = self.tracks.iter().enumerate().map(reading).collect::<Result<_, _>>()?;
-        let stamps_ns = self.stamps_ns[range.clone()].to_vec();
-        Ok(Frames { cameras, stamps: range.zip(stamps_ns), _unpacked: self.unpacked.clone() })
+        Ok(Frames { cameras, stamps: stamps.into_iter(), _unpacked: self.unpacked.clone() })
     }
 
     /// Up to `count` frames, rising and spread over the recording, that lie at or just after key frames.

@@ -6,23 +6,12 @@ use std::cell::LazyCell;
 use nalgebra::{Vector3, Vector6};
 use rayon::prelude::*;
 use shared::pose::{Pose, Rotation, log};
-use shared::rig::Camera;
+use shared::rig::{Camera, Timing};
 
 use crate::bundle::{Change, Seen, is_certain};
 use crate::map::{Landmark, Map, Observation, Viewpoint, stepped};
 use crate::record::Record;
 use crate::settings::{CALIBRATION, INERTIAL};
-
-/// For one camera, in seconds: how long after the first camera it exposes, and how long it takes from left to right
-/// and from top to bottom.
-pub type Timing = Vector3<f64>;
-
-/// What a [`Timing`] is multiplied by to give the delay of one direction.
-fn terms(camera: &Camera, bearing: &Vector3<f64>) -> Option<Vector3<f64>> {
-    let pixel = camera.lens.project(bearing)?;
-    let [across, down] = [0, 1].map(|axis| (pixel[axis] + 0.5) / f64::from(camera.size_px[axis]) - 0.5);
-    Some(Vector3::new(1.0, across, down))
-}
 
 /// Measures the cameras' timings and, if any is certain, takes them out of every observation. The map then needs
 /// adjusting.
@@ -65,7 +54,7 @@ fn measure(map: &Map, records: &[Record], velocities: &[Vector6<f64>]) -> Option
         Some(
             seen.pose_jacobian
                 * velocities[seen.keyframe]
-                * terms(&map.rig.cameras[seen.camera], &seen.bearing)?.transpose()
+                * map.rig.cameras[seen.camera].timing_terms(&seen.bearing)?.transpose()
                 * CALIBRATION.timing_sigma_s,
         )
     };
@@ -92,7 +81,7 @@ fn retime(
     pose: &Pose,
     velocity: &Vector6<f64>,
 ) -> Option<()> {
-    let delay_s = terms(camera, &observation.bearing())?.dot(timing);
+    let delay_s = camera.timing_terms(&observation.bearing())?.dot(timing);
     let [stamped, exposed] = [*pose, stepped(pose, &(velocity * delay_s))]
         .map(|pose| Viewpoint::new(&pose, &camera.head_from_camera).ray(&landmark.shape.place));
     observation.across *= Rotation::rotation_between(&stamped, &exposed)?.to_rotation_matrix().matrix().cast::<f32>();

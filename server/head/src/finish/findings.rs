@@ -2,10 +2,10 @@
 
 use shared::episode::{CalibrationFit, HeadSample};
 use shared::finding::{Finding, Misfit, OfHead};
+use shared::rig::Timing;
 use vision::statistics::median;
 
 use super::refine::Refined;
-use crate::calibration::shutter::Timing;
 use crate::map::{Keyframe, Map};
 use crate::settings::{CALIBRATION, DOUBT};
 

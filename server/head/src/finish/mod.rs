@@ -8,7 +8,7 @@ mod segment;
 use rayon::prelude::*;
 use shared::episode::{CalibrationFit, HeadSample, MapObservation, MapPoint};
 use shared::finding::{Finding, OfHead};
-use shared::rig::Rig;
+use shared::rig::{Rig, Timing};
 
 use crate::inertial::{Imu, Measured};
 use crate::locate::{Correspondence, Locator};
@@ -21,6 +21,8 @@ pub struct Solution {
     pub samples: Vec<Option<HeadSample>>,
     /// With any camera's turn corrected.
     pub rig: Rig,
+    /// One for each camera, or none if they all expose at the frame's stamp.
+    pub timings: Vec<Timing>,
     pub map: Vec<MapPoint>,
     pub observations: Vec<MapObservation>,
     /// Of segment 0.
@@ -76,6 +78,7 @@ pub fn finish(mut map: Map, records: &mut [Record], calibrated: &Rig, imu: &Imu)
     Ok(Solution {
         samples,
         rig: map.rig,
+        timings: refined.timings.unwrap_or_default(),
         map: points,
         observations,
         gravity_aligned,

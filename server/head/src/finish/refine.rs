@@ -2,11 +2,12 @@
 
 use nalgebra::Point3;
 use shared::rig::Rig;
+use shared::rig::Timing;
 use vision::align::Alignment;
 use vision::statistics::mean;
 
 use crate::bundle::{Bundle, Change, Scope};
-use crate::calibration::shutter::{self, Timing};
+use crate::calibration::shutter;
 use crate::calibration::{lenses, mounts};
 use crate::map::Map;
 use crate::record::Record;

@@ -1,4 +1,4 @@
-//! The one pass over the pictures.
+//! The head's pass over the pictures.
 
 mod follow;
 mod keyframe;

@@ -23,7 +23,8 @@ pub struct Decoder {
     packets: Range<usize>,
     /// The key packet at which decoding last began.
     entered_at: usize,
-    frames_end: usize,
+    /// The frames that will be asked for, rising.
+    frames: Vec<u32>,
     /// A picture that came out when an earlier one was wanted, and its packet.
     ahead: Option<(usize, Video)>,
     /// From the last packet that was damaged to the next key: pictures that are built on it.
@@ -31,22 +32,14 @@ pub struct Decoder {
 }
 
 impl Decoder {
-    pub fn new(track: &Track, frames: Range<usize>, gpu: Option<&Gpu>) -> Result<Self, Finding> {
+    /// `frames` rise, and there is at least one.
+    pub fn new(track: &Track, frames: Vec<u32>, gpu: Option<&Gpu>) -> Result<Self, Finding> {
         let codec = track.codec.decoder(gpu).map_err(|error| fault::unreadable(&track.source, error))?;
-        let last_packet = track.packet_of_frame[frames.clone()].iter().max();
-        let packets = track.start_of(frames.start).1..last_packet.map_or(0, |&last| last as usize + 1);
+        let last_packet = frames.iter().map(|&frame| &track.packet_of_frame[frame as usize]).max();
+        let packets = track.start_of(frames[0] as usize).1..last_packet.map_or(0, |&last| last as usize + 1);
         let fetch = track.store.clone().reader();
         let converter = Converter::default();
-        Ok(Self {
-            codec,
-            fetch,
-            converter,
-            entered_at: packets.start,
-            packets,
-            frames_end: frames.end,
-            ahead: None,
-            spoilt: 0..0,
-        })
+        Ok(Self { codec, fetch, converter, entered_at: packets.start, packets, frames, ahead: None, spoilt: 0..0 })
     }
 
     pub(super) fn first_picture(mut self, track: &Track) -> Result<Video, Finding> {
@@ -136,7 +129,7 @@ impl Decoder {
         packet.set_flags(if listed.is_key { Flags::KEY } else { Flags::empty() });
         // In HEVC, a picture that is marked as no reference may still be one for a higher layer.
         let is_needed = track.codec.id != Id::H264
-            || listed.frame.is_some_and(|frame| (wanted..self.frames_end).contains(&(frame as usize)));
+            || listed.frame.is_some_and(|frame| frame as usize >= wanted && self.frames.binary_search(&frame).is_ok());
         self.codec.skip_frame(if is_needed { Discard::Default } else { Discard::NonReference });
         if bytes.is_empty() || self.codec.send_packet(&packet).is_err() {
             self.spoil(track, index);

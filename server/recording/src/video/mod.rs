@@ -118,7 +118,7 @@ impl Track {
 
     /// Only a decoded picture tells its size for sure, and that the stream can be decoded at all.
     fn measured(mut self) -> Result<Self, Finding> {
-        let first = Decoder::new(&self, 0..1, None)?.first_picture(&self)?;
+        let first = Decoder::new(&self, vec![0], None)?.first_picture(&self)?;
         self.codec.size_px = [first.width(), first.height()];
         self.codec.pixel = first.format();
         within(&self.source, first.width().max(first.height()), LIMITS.side_px, Counted::PixelsAlongASide)?;
