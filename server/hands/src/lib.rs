@@ -1,29 +1,34 @@
-//! The wearer's two hands. A [`Tracker`] finds and follows every hand during the one pass over the pictures, and
-//! decides whose each is; once the head's path is final, [`solve`] gates the wearer's and fits them over the whole clip.
+//! The wearer's two hands, once the head's path is final. [`track`] finds and follows every hand in a second pass over
+//! the pictures, [`assign`] decides whose each is, and [`solve`] fits the wearer's and gives every frame.
 
 mod body;
 mod clip;
 mod fit;
-mod gating;
-mod model;
+pub mod joints;
+pub mod model;
 mod models;
-mod nets;
+pub mod nets;
+mod observation;
 mod output;
 mod ownership;
-mod pixels;
-mod provisional;
 pub mod settings;
-mod sighting;
-mod solution;
 mod spline;
-mod spool;
-pub mod studio;
 mod track;
-mod window;
+pub mod window;
 
-pub use clip::Clip;
+pub use clip::{Clip, Progress};
 pub use models::{ModelChoice, Models};
 pub use networks::Device;
-pub use provisional::Provisional;
-pub use solution::{Solution, solve};
-pub use track::{Followed, Replay, Sample, Tracker, Trail};
+pub use observation::{Landmark, Observation, View};
+pub use output::{Solution, solve};
+pub use ownership::assign;
+use shared::finding::Finding;
+pub use track::{Footage, Frames, Track, in_memory, track};
+
+/// The whole stage.
+pub fn reconstruct(clip: Clip, footage: &Footage, progress: &Progress) -> Result<Solution, Finding> {
+    /// Its usual part of the stage's time.
+    const TRACKING: f32 = 0.85;
+    let tracks = track(clip, footage, &|share| progress(share * TRACKING))?;
+    solve(clip, &assign(clip, tracks), &|share| progress(TRACKING + share * (1.0 - TRACKING)))
+}

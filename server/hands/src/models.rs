@@ -2,13 +2,12 @@
 
 use std::path::PathBuf;
 
-use nalgebra::Vector3;
 use networks::Device;
 use shared::finding::{Finding, OfModels};
-use shared::hand::{HandModel, JOINTS, Side};
+use shared::hand::{HandModel, Side};
 
-use crate::model::{self, Articulated, LANDMARK_OFFSETS_MM};
-use crate::nets::{Landmarker, PalmDetector, Regressor};
+use crate::model::{self, Articulated};
+use crate::nets::{Landmarker, PalmDetector, Regressor, StockLandmarker};
 
 /// What takes the place of the built-in models, and where the networks run.
 #[derive(Clone, Debug, Default)]
@@ -24,6 +23,7 @@ pub struct ModelChoice {
 pub struct Models {
     pub(crate) palms: PalmDetector,
     pub(crate) landmarks: Landmarker,
+    pub stock: StockLandmarker,
     pub(crate) regressor: Option<Regressor>,
     pub(crate) matcher: depth::Matcher,
     pub hand: HandModel,
@@ -39,14 +39,13 @@ impl Models {
             regressor: choice.hand_network.as_deref().map(|path| Regressor::load(path, choice.device)).transpose()?,
             palms: PalmDetector::load(choice.device)?,
             landmarks: Landmarker::load(choice.device)?,
+            stock: StockLandmarker::load(choice.device)?,
             matcher: depth::Matcher::new(choice.stereo.as_deref(), choice.device)?,
         })
     }
 
-    /// Left and right, marked where the network in use marks them.
+    /// Left and right.
     pub(crate) fn hands(&self) -> [Articulated<'_>; 2] {
-        let offsets_mm =
-            if self.regressor.is_some() { [Vector3::zeros(); JOINTS] } else { LANDMARK_OFFSETS_MM.map(Vector3::from) };
-        Side::BOTH.map(|side| Articulated::new(&self.hand, side, offsets_mm))
+        Side::BOTH.map(|side| Articulated::new(&self.hand, side))
     }
 }

@@ -1,11 +1,11 @@
-//! A grip at every frame, from the grips at a run's knots: a natural cubic spline, which is the smoothest path
+//! A pose at every frame, from those at a track's knots: a natural cubic spline, which is the smoothest path
 //! through them.
 
 use nalgebra::{DMatrix, DVector, Quaternion, Vector4};
 use shared::pose::{Pose, Rotation};
 use vision::solve::BandMatrix;
 
-use crate::model::{ANGLES, Angles, Grip};
+use crate::model::{ANGLES, Angles, PoseParameters};
 
 pub struct Spline {
     times_s: Vec<f64>,
@@ -16,24 +16,26 @@ pub struct Spline {
 
 impl Spline {
     /// `times_s` rise, and there is at least one.
-    pub fn through(times_s: Vec<f64>, grips: &[Grip]) -> Self {
+    pub fn through(times_s: Vec<f64>, poses: &[PoseParameters]) -> Self {
         let count = times_s.len();
-        let (mut values, mut previous) = (DMatrix::zeros(count, 7 + ANGLES), Vector4::zeros());
-        for (mut row, grip) in values.row_iter_mut().zip(grips) {
-            let Pose { translation, rotation } = grip.world_from_wrist;
+        let mut values = DMatrix::zeros(count, 7 + ANGLES);
+        let mut previous = Vector4::zeros();
+        for (mut row, parameters) in values.row_iter_mut().zip(poses) {
+            let Pose { translation, rotation } = parameters.world_from_wrist;
             // A quaternion and its negative are one rotation; the path takes the nearer.
             previous = rotation.coords * 1f64.copysign(rotation.coords.dot(&previous));
             row.iter_mut()
-                .zip(translation.vector.iter().chain(&previous).chain(&grip.angles))
+                .zip(translation.vector.iter().chain(&previous).chain(&parameters.angles))
                 .for_each(|(to, from)| *to = *from);
         }
-        let (mut band, mut curvatures) = (BandMatrix::zeros(count, 1), DMatrix::zeros(count, values.ncols()));
+        let mut band = BandMatrix::zeros(count, 1);
+        let mut curvatures = DMatrix::zeros(count, values.ncols());
         for knot in 0..count {
             if knot == 0 || knot + 1 == count {
                 band.add(knot, knot, 1.0);
                 continue;
             }
-            let (before, after) = (times_s[knot] - times_s[knot - 1], times_s[knot + 1] - times_s[knot]);
+            let [before, after] = [knot, knot + 1].map(|end| times_s[end] - times_s[end - 1]);
             band.add(knot, knot, (before + after) / 3.0);
             band.add(knot, knot - 1, if knot > 1 { before / 6.0 } else { 0.0 });
             let bend =
@@ -46,7 +48,7 @@ impl Spline {
     }
 
     /// Just outside the knots, the nearest stretch carries on.
-    pub fn at(&self, time_s: f64) -> Grip {
+    pub fn at(&self, time_s: f64) -> PoseParameters {
         let last = self.times_s.len() - 1;
         let to = self.times_s.partition_point(|&knot_s| knot_s <= time_s).max(1).min(last);
         let from = to.saturating_sub(1);
@@ -59,6 +61,6 @@ impl Spline {
         let value: DVector<f64> = (part(from, 1.0 - share) + part(to, share)).transpose();
         let rotation = Rotation::new_normalize(Quaternion::from_vector(value.fixed_rows::<4>(3).into()));
         let world_from_wrist = Pose::from_parts(value.fixed_rows::<3>(0).into_owned().into(), rotation);
-        Grip { world_from_wrist, angles: Angles::from(value.fixed_rows::<ANGLES>(7)) }
+        PoseParameters { world_from_wrist, angles: Angles::from(value.fixed_rows::<ANGLES>(7)) }
     }
 }

@@ -1,13 +1,15 @@
-//! A square pinhole picture cut from a camera of any lens. The networks and the pixel terms see only these.
+//! A square pinhole picture cut from a camera of any lens. The networks see only these.
 
-use nalgebra::Vector3;
-use shared::lens::{Lens, LensModel, Pixel};
+use nalgebra::{Point3, Vector3};
+use shared::hand::Joints;
+use shared::lens::Pixel;
 use shared::pose::{Pose, Rotation};
-use shared::rig::{Camera, Rig};
+use shared::rig::Rig;
 use vision::image::Image;
 use vision::warp::Warp;
 
-/// It is held in its camera's frame, so it stays true when the camera's mounting is corrected.
+use crate::joints;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Window {
     pub camera: usize,
@@ -19,10 +21,32 @@ pub struct Window {
 }
 
 impl Window {
+    /// The side of the landmark network's input.
+    pub const LANDMARKS_PX: usize = 160;
+
     /// `axis` and `up` are in the camera's frame, and of any length.
     pub fn aimed(camera: usize, axis: &Vector3<f64>, up: &Vector3<f64>, half_width: f64, side_px: usize) -> Self {
         let up = if axis.cross(up).norm() > 1e-6 * axis.norm() * up.norm() { *up } else { axis.zxy() };
         Self { camera, camera_from_window: Rotation::face_towards(axis, &-up), half_width, side_px }
+    }
+
+    /// The landmark network's window on joints in the camera's frame, with the fingers upward.
+    pub fn framing(camera: usize, seen: &Joints, size_m: f64) -> Self {
+        /// The window's side over that of the joints' box.
+        const MARGIN: f64 = 1.45;
+        /// Its least side over the hand's size, which leaves a fist room to open.
+        const MIN_SIDE: f64 = 1.15;
+        let middle = joints::centre(seen).coords;
+        let up = joints::palm_axis(&seen.map(|point| Point3::from(point.coords.normalize())));
+        let rough = Self::aimed(camera, &middle, &up, 1.0, Self::LANDMARKS_PX);
+        let flat = seen.map(|point| {
+            let ray = rough.camera_from_window.inverse_transform_vector(&point.coords).normalize();
+            ray.xy() / ray.z.max(0.3)
+        });
+        let (min, max) = flat.iter().fold((flat[0], flat[0]), |(min, max), at| (min.inf(at), max.sup(at)));
+        let axis = rough.camera_from_window * ((min + max) / 2.0).push(1.0);
+        let side = (MARGIN * (max - min).max()).max(MIN_SIDE * size_m / middle.norm());
+        Self::aimed(camera, &axis, &up, side / 2.0, Self::LANDMARKS_PX)
     }
 
     pub fn focal_px(&self) -> f64 {
@@ -38,35 +62,35 @@ impl Window {
         self.camera_from_window * pixel.coords.add_scalar(-self.centre_px()).push(self.focal_px()).normalize()
     }
 
+    /// The pixel of a point in the window's own frame.
+    pub fn project(&self, point: &Point3<f64>) -> Pixel {
+        (point.coords.xy() / point.z * self.focal_px()).add_scalar(self.centre_px()).into()
+    }
+
     /// Luma is 0 where the camera shows nothing. A grey picture gives one without chroma.
     pub fn cut(&self, rig: &Rig, image: &Image) -> Image {
         let lens = &rig.cameras[self.camera].lens;
-        let warp = |side_px: usize| {
+        resampled(image, self.side_px, |side_px| {
             let window = Self { side_px, ..*self };
             Warp::new([side_px; 2], |pixel| lens.project(&window.bearing(&pixel)))
-        };
-        let luma = warp(self.side_px).luma(image);
-        match image.chroma().filter(|_| !image.is_grey()) {
-            Some(chroma) => {
-                let half = warp(self.side_px / 2);
-                let [blue, red] = chroma.map(|plane| half.plane(plane, 1, 128));
-                Image::new([luma, blue, red], image.encoding())
-            }
-            None => Image::new(luma, image.encoding()),
-        }
+        })
     }
 
     pub fn head_from_window(&self, rig: &Rig) -> Pose {
         rig.cameras[self.camera].head_from_camera * self.camera_from_window
     }
+}
 
-    pub fn as_camera(&self, rig: &Rig) -> Camera {
-        Camera {
-            name: String::new(),
-            size_px: [self.side_px as u32; 2],
-            lens: Lens::new([self.focal_px(); 2], [self.centre_px(); 2], LensModel::PINHOLE),
-            head_from_camera: self.head_from_window(rig),
+/// A square picture of `image`, through the `warp` for each plane's side.
+pub fn resampled(image: &Image, side_px: usize, warp: impl Fn(usize) -> Warp) -> Image {
+    let luma = warp(side_px).luma(image);
+    match image.chroma().filter(|_| !image.is_grey()) {
+        Some(chroma) => {
+            let half = warp(side_px / 2);
+            let [blue, red] = chroma.map(|plane| half.plane(plane, 1, 128));
+            Image::new([luma, blue, red], image.encoding())
         }
+        None => Image::new(luma, image.encoding()),
     }
 }
 
@@ -75,7 +99,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_spot_at_the_rim_appears_where_the_windows_own_camera_projects_it() {
+    fn a_spot_at_the_rim_appears_where_the_window_projects_it() {
         let rig = scene::example_rig([800, 650]);
         let point = nalgebra::Point3::new(-0.5, 0.1, 0.02);
         let spot = rig.cameras[1].sees(&point).unwrap();
@@ -84,7 +108,7 @@ mod tests {
         });
         let axis = rig.cameras[1].lens.unproject(&(spot + nalgebra::Vector2::new(9.0, -14.0))).unwrap();
         let window = Window::aimed(1, &axis, &Vector3::x(), 0.2, 128);
-        let expected = window.as_camera(&rig).sees(&point).unwrap();
+        let expected = window.project(&window.head_from_window(&rig).inverse_transform_point(&point));
         let cut = window.cut(&rig, &image);
         let weighted = cut
             .luma()

@@ -55,7 +55,7 @@ fn verdict(report: &Report, frames: &[Frame]) -> Verdict {
         (true, _) => {
             "The cameras lost their place for much of the time. Keep the lenses clear, and avoid facing blank walls."
         }
-        (false, true) => "Your hands were mostly out of view. Keep them in front of you, without gloves.",
+        (false, true) => "Your hands were mostly out of view. Keep them in front of you.",
     };
     Verdict::RecordAgain { reason: reason.into() }
 }

@@ -1,4 +1,4 @@
-//! From a recording to an episode: one pass over the pictures, then the head's and the hands' fits.
+//! From a recording to an episode: a pass over the pictures for the head, and then another for the hands.
 
 mod assess;
 mod manifest;
@@ -11,13 +11,14 @@ use std::sync::atomic::AtomicBool;
 
 use episode::{Contents, Draft, Episode, Preview};
 pub use hands::{Device, ModelChoice};
-use recording::OpenOptions;
-use shared::episode::{Frame, files};
+use recording::{OpenOptions, Recording};
+use shared::episode::files;
 use shared::finding::Finding;
 use shared::hand::Side;
 use shared::progress::{Progress, Stage};
 
 use crate::meter::Meter;
+use crate::preview::PreviewTracks;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -42,24 +43,23 @@ pub fn reconstruct(
     if options.models.device == Device::Cuda {
         recording.decode_on_gpu()?;
     }
-    let (models, settings) = (hands::Models::load(&options.models)?, hands::settings::Settings::default());
-    let clip = hands::Clip::new(&recording.rig, &recording.stamps_ns, &models, &settings);
+    let models = hands::Models::load(&options.models)?;
 
     let provisional = manifest::provisional(&recording, &models.hand);
     let start_preview =
         |folder: &PathBuf| Preview::new(folder, &provisional, &models.hand.shaped(&[], Side::Right), report);
     let preview = options.preview.as_ref().map(start_preview).transpose()?;
     let review = video::ReviewEncoder::new(draft.path(), &provisional, preview.as_ref().map(Preview::video_sink))?;
-    let passed = pass::run(&recording, clip, review, preview.as_ref(), draft.path(), &meter)?;
+    let preview_tracks = preview.as_ref().map(|preview| PreviewTracks::new(preview, &recording, &models));
+    let passed = pass::run(&recording, review, preview_tracks, &meter)?;
 
     meter.advance(Stage::Head, 0.0)?;
     let head = meter.run("head", || passed.head.finish())?;
-    let frame = |(&stamp_ns, &head)| Frame { stamp_ns, head, ..Frame::default() };
-    let mut frames: Vec<Frame> = recording.stamps_ns.iter().zip(&head.samples).map(frame).collect();
-    let fitting = |share| meter.advance(Stage::Hands, share);
-    let shape = meter
-        .run("hands", || hands::solve(hands::Clip { rig: &head.rig, ..clip }, &passed.hands, &mut frames, &fitting))?
-        .shape;
+    let settings = hands::settings::Settings::default();
+    let clip =
+        hands::Clip::new(&head.rig, &recording.stamps_ns, &head.samples, &models, &settings).timed(&head.timings);
+    let hands::Solution { frames, shape } = meter
+        .run("hands", || hands::reconstruct(clip, &footage(&recording), &|share| meter.advance(Stage::Hands, share)))?;
 
     meter.advance(Stage::Writing, 0.0)?;
     let hand = models.hand.shaped(&shape, Side::Right);
@@ -76,4 +76,9 @@ pub fn reconstruct(
         observations: &head.observations,
         thumbnail_jpeg: &passed.thumbnail.jpeg(&manifest)?,
     })
+}
+
+/// A recording's pictures, as the hand stage takes them.
+pub fn footage<'a>(recording: &'a Recording) -> impl Fn(Vec<usize>) -> Result<hands::Frames<'a>, Finding> + Sync + 'a {
+    |indices| Ok(Box::new(recording.frames_among(indices)?))
 }

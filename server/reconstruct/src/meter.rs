@@ -23,9 +23,9 @@ impl<'a> Meter<'a> {
         // Each stage's usual part of the whole time.
         let (start, end) = match stage {
             Stage::Checking => (0.0, 0.02),
-            Stage::Tracking => (0.02, 0.84),
-            Stage::Head => (0.84, 0.87),
-            Stage::Hands => (0.87, 0.99),
+            Stage::Tracking => (0.02, 0.52),
+            Stage::Head => (0.52, 0.55),
+            Stage::Hands => (0.55, 0.99),
             Stage::Writing => (0.99, 1.0),
             // A whole job of its own.
             Stage::Depth => (0.0, 1.0),

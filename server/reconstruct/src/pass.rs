@@ -1,14 +1,11 @@
-//! The one pass over the pictures. Decoding feeds the review video and the head, and the head feeds the hands.
+//! The first pass over the pictures. Decoding feeds the review video and the head, and the head feeds the preview.
 //!
 //! Each stage takes its frames in order on a thread of its own, which only waits; the work is done on the pool.
 //! So the stages overlap, and the result does not depend on how many threads there are.
 
-use std::ops::Range;
-use std::path::Path;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::thread::{self, ScopedJoinHandle};
 
-use episode::Preview;
 use recording::{Recording, RigFrame};
 use shared::finding::Finding;
 use shared::progress::Stage;
@@ -22,7 +19,6 @@ const WAITING_FRAMES: usize = 6;
 
 pub struct Passed {
     pub head: head::Tracker,
-    pub hands: hands::Followed,
     pub thumbnail: Thumbnail,
 }
 
@@ -31,21 +27,20 @@ type Posed = (RigFrame, Option<head::Provisional>);
 /// A stage that fails drops its channels, which ends the others.
 pub fn run(
     recording: &Recording,
-    clip: hands::Clip,
     mut review: ReviewEncoder,
-    preview: Option<&Preview>,
-    scratch: &Path,
+    preview: Option<PreviewTracks>,
     meter: &Meter,
 ) -> Result<Passed, Finding> {
-    let ((to_head, for_head), (to_review, for_review)) = (sync_channel(WAITING_FRAMES), sync_channel(WAITING_FRAMES));
-    let (to_hands, for_hands) = sync_channel(WAITING_FRAMES);
+    let (to_head, for_head) = sync_channel(WAITING_FRAMES);
+    let (to_review, for_review) = sync_channel(WAITING_FRAMES);
+    let (to_preview, for_preview) = sync_channel(WAITING_FRAMES);
     thread::scope(|scope| {
         let decoding = scope.spawn(|| decode(recording, [to_head, to_review], meter));
-        let head = scope.spawn(|| follow_head(recording, for_head, to_hands, meter));
-        let hands = scope.spawn(|| follow_hands(recording, clip, for_hands, preview, scratch, meter));
+        let head = scope.spawn(|| follow_head(recording, for_head, to_preview, meter));
+        let shown = scope.spawn(|| show(recording, for_preview, preview, meter));
         let encoded = for_review.into_iter().try_for_each(|frame| meter.run("review video", || review.push(&frame)));
-        joined(decoding).and(encoded)?;
-        Ok(Passed { head: joined(head), hands: joined(hands)?, thumbnail: review.finish()? })
+        joined(decoding).and(encoded).and(joined(shown))?;
+        Ok(Passed { head: joined(head), thumbnail: review.finish()? })
     })
 }
 
@@ -66,38 +61,30 @@ fn decode(recording: &Recording, takers: [SyncSender<RigFrame>; 2], meter: &Mete
 fn follow_head(
     recording: &Recording,
     frames: Receiver<RigFrame>,
-    to_hands: SyncSender<Posed>,
+    to_preview: SyncSender<Posed>,
     meter: &Meter,
 ) -> head::Tracker {
     let mut tracker = head::Tracker::new(&recording.rig, &recording.imu).with_clock_doubt(recording.imu_clock_doubt_s);
     for frame in frames {
         let pose = meter.run("head", || tracker.push(&frame));
-        if to_hands.send((frame, pose)).is_err() {
+        if to_preview.send((frame, pose)).is_err() {
             break;
         }
     }
     tracker
 }
 
-fn follow_hands(
+fn show(
     recording: &Recording,
-    clip: hands::Clip,
     frames: Receiver<Posed>,
-    preview: Option<&Preview>,
-    scratch: &Path,
+    mut preview: Option<PreviewTracks>,
     meter: &Meter,
-) -> Result<hands::Followed, Finding> {
-    let replay = |range: Range<usize>, take: &mut dyn FnMut(RigFrame)| {
-        recording.frames(range)?.try_for_each(|frame| frame.map(&mut *take))
-    };
-    let mut tracker = hands::Tracker::new(clip, &replay, scratch)?;
-    let mut preview = preview.map(|preview| PreviewTracks::new(preview, clip));
+) -> Result<(), Finding> {
     for (frame, head) in frames {
-        meter.advance(Stage::Tracking, frame.index as f32 / clip.stamps_ns.len() as f32)?;
-        meter.run("hands", || {
-            tracker.push(&frame, head.as_ref().map(|head| head.world_from_head))?;
-            preview.as_mut().map_or(Ok(()), |preview| preview.push(frame.stamp_ns, head, &tracker))
-        })?;
+        meter.advance(Stage::Tracking, frame.index as f32 / recording.stamps_ns.len() as f32)?;
+        if let Some(preview) = &mut preview {
+            meter.run("preview", || preview.push(&frame, head))?;
+        }
     }
-    Ok(tracker.finish())
+    Ok(())
 }

@@ -60,7 +60,6 @@ codes! {
 
     NoStereoPair "no-stereo-pair", NoDepth "no-depth", StereoModel "stereo-model", ManoUnreadable "mano-unreadable",
     ManoNeeded "mano-needed", HandNetworkUnusable "hand-network-unusable", NetworkFailed "network-failed",
-    ScratchUnwritable "scratch-unwritable",
 
     BeingWritten "being-written", PlaceTaken "place-taken", SameName "same-name", Stopped "stopped",
     NotAnEpisode "not-an-episode", EpisodeTooNew "episode-too-new", EpisodeDamaged "episode-damaged",

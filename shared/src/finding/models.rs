@@ -32,7 +32,4 @@ findings! { OfModels:
     NetworkFailed { cause: &'a dyn Display } => Error NetworkFailed,
         "ONNX Runtime could not run a hand network: {cause}.",
         "With --device cuda, start it through `./run cuda`; otherwise install MEgoVista again.";
-    ScratchUnwritable { folder: &'a Path, cause: &'a dyn Display } => Error ScratchUnwritable,
-        "The hands' pictures could not be kept in {}: {cause}." [folder.display()],
-        "Free some disk space, or write the episode somewhere else.";
 }

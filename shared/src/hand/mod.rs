@@ -14,4 +14,4 @@ pub use model::{HandModel, ShapeDirection};
 pub use skeleton::{
     BONE_JOINTS, BONE_PARENTS, BONES, JOINT_CARRIERS, JOINT_NAMES, JOINT_PARENTS, JOINTS, Joints, Side, joint,
 };
-pub use skinning::{HandMesh, HandPose, Influences};
+pub use skinning::{HandMesh, HandPose, Influences, vertex_normals};

@@ -70,13 +70,7 @@ impl HandMesh {
 
     /// Unit outward normals of `vertices`, which are this mesh's in any pose.
     pub fn normals(&self, vertices: &[Point3<f32>]) -> Vec<Vector3<f32>> {
-        let mut normals = vec![Vector3::zeros(); vertices.len()];
-        for face in &self.faces {
-            let [a, b, c] = face.map(|vertex| vertices[usize::from(vertex)]);
-            let by_area = (b - a).cross(&(c - a));
-            face.iter().for_each(|&vertex| normals[usize::from(vertex)] += by_area);
-        }
-        normals.into_iter().map(|normal| normal.try_normalize(0.0).unwrap_or(Vector3::y())).collect()
+        vertex_normals(vertices, &self.faces)
     }
 
     /// How much of each vertex belongs to `joints`, from 0 to 1. A bone's skin goes with the nearest of its ends.
@@ -110,6 +104,17 @@ impl HandMesh {
         }
         self
     }
+}
+
+/// Unit outward normals, each the mean of its faces' by area.
+pub fn vertex_normals(vertices: &[Point3<f32>], faces: &[[u16; 3]]) -> Vec<Vector3<f32>> {
+    let mut normals = vec![Vector3::zeros(); vertices.len()];
+    for face in faces {
+        let [a, b, c] = face.map(|vertex| vertices[usize::from(vertex)]);
+        let by_area = (b - a).cross(&(c - a));
+        face.iter().for_each(|&vertex| normals[usize::from(vertex)] += by_area);
+    }
+    normals.into_iter().map(|normal| normal.try_normalize(0.0).unwrap_or(Vector3::y())).collect()
 }
 
 #[cfg(test)]

@@ -1,57 +1,40 @@
-//! A sample of one of the wearer's hands that has passed the gates.
+//! One observation of one of the wearer's hands, with what the fit has made of it so far.
 
-use shared::hand::{JOINTS, Joints, Side, joint};
-use shared::pose::Pose;
-use shared::rig::Rig;
+use nalgebra::Vector3;
+use shared::episode::Gate;
+use shared::hand::Side;
 
-use super::node::{Node, View};
-use crate::gating::Admitted;
-use crate::settings::Terms;
-use crate::sighting::{self, Sighting};
-use crate::track::Sample;
+use super::motion::Agility;
+use crate::model::Posed;
+use crate::observation::Observation;
 
 #[derive(Clone)]
 pub struct Knot<'a> {
     pub side: Side,
+    /// Knots of one track are tied together by the priors on motion.
+    pub track: usize,
     pub time_s: f64,
-    /// Knots of one run are of one hand, with no long gap between them.
-    pub run: usize,
-    /// Final, unlike the sample's.
-    pub world_from_head: Pose,
-    pub sample: &'a Sample,
-    pub admitted: Admitted,
+    pub observation: &'a Observation,
+    pub agility: Agility,
+    pub contacts: Vec<Contact>,
+    /// The test that its stereo surface failed.
+    pub failed: Option<Gate>,
 }
 
-impl Knot<'_> {
-    pub fn node(&self, rig: &Rig) -> Node {
-        let view = |sighting: &Sighting| {
-            View::new(sighting, &(self.world_from_head * rig.cameras[sighting.camera].head_from_camera))
-        };
-        Node {
-            side: self.side,
-            time_s: self.time_s,
-            run: self.run,
-            views: self.admitted.sightings.iter().map(view).collect(),
-            pose_range_m: self
-                .admitted
-                .pose_usable
-                .then(|| (sighting::centre(&self.admitted.landmarks) - rig.centre()).norm()),
-            contacts: Vec::new(),
-        }
-    }
+/// A vertex should lie on a plane: one that touches an outline, a measured surface or the other hand.
+#[derive(Clone, Copy, Debug)]
+pub struct Contact {
+    pub vertex: usize,
+    /// The plane's normal over the standard deviation of its place.
+    pub normal: Vector3<f64>,
+    /// `normal` times any point of the plane.
+    pub offset: f64,
+    pub weight: f64,
+}
 
-    /// Weighs each landmark of its `node` by whether it shows, and by how sure the network was of the hand.
-    pub fn weigh(&self, node: &mut Node, hidden: &[(usize, [bool; JOINTS])], terms: &Terms) {
-        for (view, sighting) in node.views.iter_mut().zip(&self.admitted.sightings) {
-            let hidden =
-                hidden.iter().find(|(camera, _)| *camera == sighting.camera).map_or([false; _], |(_, hidden)| *hidden);
-            view.weights = hidden.map(|hidden| sighting.sureness() * if hidden { terms.hidden_weight } else { 1.0 });
-            view.weights[joint::WRIST] *= terms.wrist_weight;
-        }
-    }
-
-    /// Where the sightings put the landmarks, without a model.
-    pub fn lifted(&self) -> Joints {
-        self.admitted.landmarks.map(|point| self.world_from_head * point)
+impl Contact {
+    /// In standard deviations.
+    pub fn residual(&self, posed: &Posed) -> f64 {
+        self.normal.dot(&posed.vertex(self.vertex).coords) - self.offset
     }
 }

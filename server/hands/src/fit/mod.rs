@@ -1,8 +1,13 @@
-//! One fit of both hands over the whole clip, in the world, with one shape for the wearer.
+//! The fit of both hands in the world, by Levenberg-Marquardt: first one shape for the wearer, then every pose.
+//!
+//! The cost adds, for each knot, robust residuals of the landmarks, the outline and the stereo surface, and priors on
+//! the pose and on its motion.
 
+mod contacts;
+mod drawn;
 mod knot;
 mod motion;
-mod node;
+mod nearest;
 mod problem;
 mod quality;
 mod rows;
@@ -11,151 +16,177 @@ mod terms;
 #[cfg(test)]
 mod tests;
 
-use std::ops::Range;
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use nalgebra::DVector;
 use rayon::prelude::*;
 use shared::episode::Gate;
 use shared::finding::Finding;
-use vision::solve::{LevenbergMarquardt, Problem};
+use shared::hand::Joints;
+use vision::solve::LevenbergMarquardt;
 
-pub use self::knot::Knot;
-pub use self::node::{Contact, Node, View};
-pub use self::problem::{Fit, State};
-use self::quality::Quality;
-pub use self::start::grip_on;
-use crate::model::{Articulated, Grip, Posed, Shaped};
-use crate::pixels::{Pixels, Study, Surface};
-use crate::sighting;
+use self::contacts::Skin;
+use self::knot::Knot;
+use self::motion::Agility;
+use self::problem::{Fit, State};
+use crate::model::{Articulated, PoseParameters, Posed};
+use crate::settings::{Settings, Terms};
+use crate::spline::Spline;
+use crate::track::Track;
+use crate::{Clip, Progress};
 
-/// How far lifted landmarks lie from the model's.
-pub const LIFTED_SIGMA_M: f64 = 0.008;
-/// The wearer's shape is learned on this many knots at most, spread over the clip; more add time and nothing else.
-const SHAPE_KNOTS: usize = 100;
-/// Grips are solved this many knots at a time, so that memory does not grow with the clip.
-const PIECE_KNOTS: usize = 600;
+/// Poses are solved this many seconds at a time, so that memory does not grow with the clip.
+const PIECE_S: f64 = 10.0;
 /// Solved with a piece and then discarded. No knot's pull reaches further.
-const OVERLAP_KNOTS: usize = 10;
+const OVERLAP_S: f64 = 0.7;
 
 const ON_LANDMARKS: LevenbergMarquardt = LevenbergMarquardt { iterations: 3, min_gain: 0.01 };
 const EACH_ROUND: LevenbergMarquardt = LevenbergMarquardt { iterations: 2, min_gain: 0.005 };
 
-/// Is told the share that is done, and may end the work with an error.
-pub type Progress<'a> = dyn Fn(f32) -> Result<(), Finding> + Sync + 'a;
-
+/// The result for one observation.
+#[derive(Clone)]
 pub struct Fitted {
-    pub grip: Grip,
-    /// A test on depth that the knot failed.
+    pub pose: PoseParameters,
+    /// The expected mean error of the joints.
+    pub sigma_m: f64,
+    /// The test that its stereo surface failed.
     pub failed: Option<Gate>,
-    pub quality: Quality,
 }
 
-pub struct Fitter<'a> {
-    pub hands: &'a [Articulated<'a>; 2],
-    pub pixels: Pixels<'a>,
-}
-
-impl Fitter<'_> {
-    /// The wearer's unknowns, and each knot's result. `knots` are in runs, each in order of time.
-    pub fn fit(&self, knots: &[Knot], progress: &Progress) -> Result<(DVector<f64>, Vec<Fitted>), Finding> {
-        let schedule = &self.pixels.settings.schedule;
-        let mut surfaces: Vec<Surface> = knots.iter().map(|_| Surface::default()).collect();
-        let (spread, spread_surfaces): (Vec<Knot>, Vec<&Surface>) =
-            for_shape(knots).map(|knot| (knots[knot].clone(), &surfaces[knot])).unzip();
-        progress(0.0)?;
-        let (wearer, _) = self.solve(&spread, &spread_surfaces, None, &schedule.shape_reaches_m)?;
-
-        let mut fitted = Vec::with_capacity(knots.len());
-        for (kept, solved) in pieces(knots.len()) {
-            progress((spread.len() + kept.start) as f32 / (spread.len() + knots.len()) as f32)?;
-            let own: Vec<&Surface> = surfaces[solved.clone()].iter().collect();
-            let (_, piece) = self.solve(&knots[solved.clone()], &own, Some(&wearer), &schedule.grip_reaches_m)?;
-            fitted.extend(piece.into_iter().skip(kept.start - solved.start).take(kept.len()));
-            surfaces[solved.start..kept.end.saturating_sub(OVERLAP_KNOTS).max(solved.start)]
-                .fill_with(Surface::default);
-        }
-        Ok((wearer, fitted))
-    }
-
-    /// First on the landmarks, then in rounds that each ask the pixels again, nearer to the mesh.
-    fn solve(
-        &self,
-        knots: &[Knot],
-        surfaces: &[&Surface],
-        known: Option<&DVector<f64>>,
-        reaches_m: &[f32],
-    ) -> Result<(DVector<f64>, Vec<Fitted>), Finding> {
-        let terms = &self.pixels.settings.terms;
-        let nodes = knots.iter().map(|knot| knot.node(self.pixels.rig)).collect();
-        let mut fit = Fit { hands: self.hands, nodes, terms, learns_wearer: known.is_none() };
-        let mut start =
-            State { grips: Vec::new(), wearer: known.cloned().unwrap_or_else(|| self.hands[0].usual_wearer()) };
-        let shaped = fit.shaped(&start);
-        let begun = (knots, &mut fit.nodes, surfaces)
-            .into_par_iter()
-            .map(|(knot, node, surface)| self.begin(knot, node, surface, &shaped));
-        let mut studies: Vec<Study>;
-        (start.grips, studies) = begun.collect::<Result<_, _>>()?;
-
-        let (mut state, mut cost) = ON_LANDMARKS.minimise(&fit, start.clone());
-        let mut failed = vec![None; knots.len()];
-        for &reach_m in reaches_m {
-            let shaped = fit.shaped(&state);
-            let round =
-                (knots, &mut fit.nodes, &state.grips, &mut studies).into_par_iter().map(|(knot, node, grip, study)| {
-                    let alignment =
-                        self.pixels.align(knot, &Posed::new(&shaped[knot.side as usize], grip), study, reach_m)?;
-                    knot.weigh(node, &alignment.hidden, terms);
-                    node.contacts = alignment.contacts;
-                    Ok(alignment.failed)
-                });
-            failed = round.collect::<Result<_, Finding>>()?;
-            (state, cost) = EACH_ROUND.minimise(&fit, state);
-        }
-        // Each round lowers its own cost, but the rounds' costs differ.
-        let state = if cost <= fit.cost(&start) { state } else { start };
+/// The wearer's shape, and for each track each observation's result.
+pub fn fit(
+    clip: Clip,
+    hands: &[Articulated; 2],
+    tracks: &[&Track],
+    progress: &Progress,
+) -> Result<(DVector<f64>, Vec<Vec<Fitted>>), Finding> {
+    progress(0.0)?;
+    let shape = learn_shape(clip, hands, tracks);
+    let pieces = (clip.time_s(clip.last_frame()) / PIECE_S) as usize + 1;
+    let done = AtomicUsize::new(0);
+    let solved = (0..pieces).into_par_iter().map(|piece| {
+        let kept_s = piece as f64 * PIECE_S..(piece + 1) as f64 * PIECE_S;
+        let knots = knots_within(clip, tracks, kept_s.start - OVERLAP_S, kept_s.end + OVERLAP_S);
+        let mut fit = Fit { hands, knots, terms: &clip.settings.terms, shape_prior: None };
+        let state = fit.solve(shape.clone(), &clip.settings.schedule.pose_reaches_m);
         let shaped = fit.shaped(&state);
-        let fitted =
-            |(index, failed)| Fitted { grip: state.grips[index], failed, quality: fit.quality(index, &state, &shaped) };
-        let fitted = failed.into_par_iter().enumerate().map(fitted).collect();
-        Ok((state.wearer, fitted))
+        let result = |(index, knot): (usize, &Knot)| {
+            let sigma_m = fit.sigma_m(index, &state, &shaped);
+            (knot.track, Fitted { pose: state.poses[index], sigma_m, failed: knot.failed })
+        };
+        let kept = fit.knots.par_iter().enumerate().filter(|(_, knot)| kept_s.contains(&knot.time_s));
+        let results: Vec<_> = kept.map(result).collect();
+        progress((done.fetch_add(1, Ordering::Relaxed) + 1) as f32 / pieces as f32).map(|()| results)
+    });
+    let mut fitted = vec![Vec::new(); tracks.len()];
+    for (track, result) in solved.collect::<Result<Vec<_>, Finding>>()?.into_iter().flatten() {
+        fitted[track].push(result);
     }
-
-    /// A first grip, at the range that stereo gives. The landmarks' disparities share one error, which is far larger
-    /// than stereo's, so their rays are turned to that range too.
-    fn begin(
-        &self,
-        knot: &Knot,
-        node: &mut Node,
-        surface: &Surface,
-        shaped: &[Shaped; 2],
-    ) -> Result<(Grip, Study), Finding> {
-        let (shaped, lifted) = (&shaped[knot.side as usize], knot.lifted());
-        let mut grip = grip_on(shaped, &lifted, LIFTED_SIGMA_M, &self.pixels.settings.terms);
-        let study = self.pixels.study(knot, &Posed::new(shaped, &grip), surface)?;
-        let (middle, eye) = (sighting::centre(&lifted), knot.world_from_head * self.pixels.rig.centre());
-        let shift = (middle - eye).normalize() * study.range_shift_m.unwrap_or(0.0);
-        grip.world_from_wrist.translation.vector += shift;
-        node.views.iter_mut().for_each(|view| view.turn(&middle, &(middle + shift)));
-        knot.weigh(node, &[], &self.pixels.settings.terms);
-        Ok((grip, study))
-    }
+    Ok((shape, fitted))
 }
 
-/// The knots that the wearer's shape is learned on. To one camera, a small hand near it and a large one far away look
-/// the same, so knots with one view count only while enough others fix the size.
-fn for_shape(knots: &[Knot]) -> impl Iterator<Item = usize> {
-    let is_ranged = |knot: &usize| knots[*knot].admitted.sightings.len() > 1;
-    let size_is_fixed = 3 * (0..knots.len()).filter(is_ranged).count() >= knots.len();
-    let usable: Vec<usize> = (0..knots.len()).filter(|knot| size_is_fixed || is_ranged(knot)).collect();
-    let stride = usable.len().div_ceil(SHAPE_KNOTS).max(1);
-    usable.into_iter().step_by(stride)
+fn knots_within<'a>(clip: Clip, tracks: &[&'a Track], from_s: f64, to_s: f64) -> Vec<Knot<'a>> {
+    let agility = Agility::repeat(clip.settings.terms.first_agility);
+    let mut knots = Vec::new();
+    for (index, track) in tracks.iter().enumerate() {
+        let [first, end] =
+            [from_s, to_s].map(|end_s| track.observations.partition_point(|seen| clip.time_s(seen.frame) < end_s));
+        knots.extend(track.observations[first..end].iter().map(|observation| {
+            let time_s = clip.time_s(observation.frame);
+            Knot { side: track.side, track: index, time_s, observation, agility, contacts: Vec::new(), failed: None }
+        }));
+    }
+    knots
 }
 
-/// For each piece, the knots that it gives and those that it solves.
-fn pieces(count: usize) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
-    (0..count).step_by(PIECE_KNOTS).map(move |start| {
-        let end = (start + PIECE_KNOTS).min(count);
-        (start..end, start.saturating_sub(OVERLAP_KNOTS)..(end + OVERLAP_KNOTS).min(count))
-    })
+fn learn_shape(clip: Clip, hands: &[Articulated; 2], tracks: &[&Track]) -> DVector<f64> {
+    let Settings { terms, schedule, .. } = clip.settings;
+    let knots = for_shape(knots_within(clip, tracks, 0.0, f64::INFINITY), schedule.shape_knots);
+    let moments: BTreeSet<_> =
+        knots.iter().map(|knot| (knot.side, (knot.time_s / terms.fresh_errors_s) as u64)).collect();
+    // Errors repeat from knot to knot, so more knots are not that much more evidence, and the prior grows with them.
+    let repeats = knots.len() as f64 / (moments.len() as f64).clamp(1.0, terms.independent_knots);
+    let terms = &Terms { hidden_weight: terms.shape_hidden_weight, ..terms.clone() };
+    let mut fit = Fit { hands, knots, terms, shape_prior: Some(repeats.max(1.0)) };
+    fit.solve(DVector::zeros(hands[0].shape_count()), &schedule.shape_reaches_m).shape
+}
+
+/// Up to `count` knots spread over the clip, each on its own. To one camera, a small hand near it and a large one far
+/// away look the same, so those with stereo, or else with two views, are taken if there are enough.
+fn for_shape(mut knots: Vec<Knot>, count: usize) -> Vec<Knot> {
+    let tests: [fn(&Knot) -> bool; 2] =
+        [|knot| knot.observation.views.len() > 1, |knot| knot.observation.surface.is_some()];
+    for passes in tests {
+        if 8 * knots.iter().filter(|knot| passes(knot)).count() >= knots.len() {
+            knots.retain(passes);
+        }
+    }
+    let stride = knots.len().div_ceil(count.max(1)).max(1);
+    knots.into_iter().step_by(stride).take(count).enumerate().map(|(track, knot)| Knot { track, ..knot }).collect()
+}
+
+impl Fit<'_> {
+    /// First on the landmarks, then in rounds that each find the contacts again, nearer to the mesh.
+    fn solve(&mut self, shape: DVector<f64>, reaches_m: &[f32]) -> State {
+        let mut state = State { poses: Vec::new(), shape };
+        let shaped = self.shaped(&state);
+        let begin = |(index, knot): (usize, &Knot)| {
+            let joints = start::steadied(&self.knots, index, self.terms);
+            start::pose_on(&shaped[knot.side as usize], &joints, knot.observation, self.terms)
+        };
+        state.poses = self.knots.par_iter().enumerate().map(begin).collect();
+        if self.knots.is_empty() {
+            return state;
+        }
+        state = ON_LANDMARKS.minimise(self, state).0;
+        for &reach_m in reaches_m {
+            let mut first = 0;
+            for track in self.knots.chunk_by_mut(|a, b| a.track == b.track) {
+                motion::estimate_agility(track, &state.poses[first..][..track.len()], self.terms);
+                first += track.len();
+            }
+            self.find_contacts(&state, reach_m);
+            state = EACH_ROUND.minimise(self, state).0;
+        }
+        state
+    }
+
+    fn find_contacts(&mut self, state: &State, reach_m: f32) {
+        let shaped = self.shaped(state);
+        let others = self.other_hands(state);
+        let terms = self.terms;
+        (&mut self.knots, &state.poses, others).into_par_iter().for_each(|(knot, pose, other)| {
+            let posed = Posed::new(&shaped[knot.side as usize], pose);
+            let skin = Skin::new(&posed, terms, reach_m);
+            let seen = knot.observation;
+            let drawn: Vec<_> = seen.views.iter().map(|view| skin.drawn(view)).collect();
+            let surface =
+                seen.surface.as_ref().map(|surface| skin.on_surface(surface, &seen.views[0], &drawn[0])).transpose();
+            knot.failed = surface.as_ref().err().copied();
+            knot.contacts =
+                seen.views.iter().zip(&drawn).flat_map(|(view, drawn)| skin.on_outline(view, drawn)).collect();
+            knot.contacts.extend(surface.into_iter().flatten().flatten());
+            knot.contacts.extend(other.iter().flat_map(|other| skin.out_of(other)));
+            knot.contacts.retain(|contact| contact.weight > 0.0);
+        });
+    }
+
+    /// For each knot, the other hand's joints at that time, if it is known.
+    fn other_hands(&self, state: &State) -> Vec<Option<Joints>> {
+        let shaped = self.shaped(state);
+        let mut poses = state.poses.iter().copied();
+        let path = |track: &[Knot]| {
+            let poses: Vec<PoseParameters> = poses.by_ref().take(track.len()).collect();
+            let times_s: Vec<f64> = track.iter().map(|knot| knot.time_s).collect();
+            (track[0].side, times_s[0]..=times_s[track.len() - 1], Spline::through(times_s, &poses))
+        };
+        let paths: Vec<_> = self.knots.chunk_by(|a, b| a.track == b.track).map(path).collect();
+        let at = |knot: &Knot| {
+            let (side, _, spline) =
+                paths.iter().find(|(side, span_s, _)| *side != knot.side && span_s.contains(&knot.time_s))?;
+            Some(Posed::new(&shaped[*side as usize], &spline.at(knot.time_s)).joints)
+        };
+        self.knots.par_iter().map(at).collect()
+    }
 }

@@ -3,47 +3,60 @@
 use nalgebra::Vector3;
 use shared::hand::{JOINT_PARENTS, JOINTS, anatomy, joint};
 use vision::solve::Loss;
-use vision::tangent::tangent_basis_across;
+use vision::tangent::tangent_basis;
 
-use super::node::{Contact, View};
+use super::knot::Contact;
 use super::rows::Rows;
-use crate::model::{Angles, HABITS, Posed, RANGES_DEG};
+use crate::joints;
+use crate::model::{Angles, GRASP_DEG, POSE_PRIOR, Posed, RANGES_DEG, TIPS};
+use crate::nets::STOCK_OFFSETS_MM;
+use crate::observation::{Landmark, Observation};
 use crate::settings::Terms;
 
-/// Well beyond its standard deviation, a landmark is probably on the wrong finger or hidden.
-const LANDMARK_LOSS: Loss = Loss::Cauchy(1.3);
+/// Well beyond its standard deviation, a landmark is probably on the wrong finger.
+const LANDMARK_LOSS: Loss = Loss::Cauchy(1.5);
 const CONTACT_LOSS: Loss = Loss::Cauchy(1.5);
 
-/// Each landmark's angle from its ray, as a share of the hand's box, so that a far hand counts as much as a near one.
-pub fn reprojection(rows: &mut Rows, posed: &Posed, views: &[View], terms: &Terms) {
-    for view in views {
-        let sigma_rad = terms.reprojection_boxes * view.box_rad;
-        for joint in 0..JOINTS {
-            let (offset, bearing) = (posed.landmark(joint) - view.origin, view.landmarks[joint].normalize());
-            let basis = tangent_basis_across(&bearing, &Vector3::ith(bearing.iamin(), -1.0));
-            let across = [0, 1].map(|axis| basis.column(axis) / sigma_rad);
-            let (range, toward) = (offset.norm(), offset.normalize());
-            let residuals = across.map(|axis| axis.dot(&toward));
-            rows.add(residuals, view.weights[joint], LANDMARK_LOSS, |axis, row| {
-                posed.landmark_slopes(joint, &((across[axis] - toward * residuals[axis]) / range), row);
+/// The network's guess at a hidden joint is the same frame after frame, so it must not outweigh what was seen before.
+fn weight(landmark: &Landmark, terms: &Terms) -> f64 {
+    terms.hidden_weight + (1.0 - terms.hidden_weight) * f64::from(landmark.visibility)
+}
+
+/// Each joint's angle from its landmark's ray.
+pub fn reprojection(rows: &mut Rows, posed: &Posed, observation: &Observation, terms: &Terms) {
+    let ours = observation.views.iter().map(|view| (view, terms.reprojection, &[[0.0; 3]; JOINTS]));
+    let stock = observation.second_opinions.iter().map(|view| (view, terms.second_opinion, &STOCK_OFFSETS_MM));
+    for (view, factor, offsets_mm) in ours.chain(stock) {
+        for (joint, landmark) in view.landmarks.iter().enumerate() {
+            let across = tangent_basis(&landmark.bearing()) / (f64::from(landmark.sigma) * factor);
+            let point = posed.beside(joint, Vector3::from(offsets_mm[joint]) * 1e-3);
+            let range_m = (point - view.origin).norm();
+            let toward = (point - view.origin) / range_m;
+            let residuals = across.tr_mul(&toward);
+            rows.add(residuals.into(), weight(landmark, terms), LANDMARK_LOSS, |axis, row| {
+                let direction = (across.column(axis) - toward * residuals[axis]) / range_m;
+                posed.beside_jacobian(joint, &point, &direction, row);
             });
         }
     }
 }
 
-/// Each segment rises toward or away from the camera as the network's estimate of this frame has it.
-pub fn pose(rows: &mut Rows, posed: &Posed, views: &[View], range_m: f64, terms: &Terms) {
-    for view in views {
-        let sight = view.landmarks.iter().sum::<Vector3<f64>>().normalize() / terms.pose_m;
+/// Each segment rises toward or away from the camera as the network has it.
+pub fn relative_depth(rows: &mut Rows, posed: &Posed, observation: &Observation, terms: &Terms) {
+    for view in &observation.views {
+        let to_middle = observation.centre() - view.origin;
+        let estimated = view.at_range(to_middle.norm());
+        let sight = (joints::centre(&estimated) - view.origin).normalize();
         for (joint, &parent) in JOINT_PARENTS.iter().enumerate().skip(1) {
-            let estimated = (view.landmarks[joint] - view.landmarks[parent]) * range_m;
-            // The palm's long segments are estimated less closely than a phalanx.
-            let sight = if parent == joint::WRIST { sight / 2.0 } else { sight };
-            let residual = sight.dot(&(posed.landmark(joint) - posed.landmark(parent) - estimated));
+            let sigma = view.landmarks[joint].depth_sigma.hypot(view.landmarks[parent].depth_sigma);
+            let along = sight / (f64::from(sigma) * to_middle.norm() * terms.relative_depth);
+            let residual =
+                along.dot(&(posed.joints[joint] - posed.joints[parent] - (estimated[joint] - estimated[parent])));
             // The cameras stand close together, and the network makes the same mistake in each.
-            rows.add([residual], view.weights[joint] / views.len() as f64, LANDMARK_LOSS, |_, row| {
-                posed.landmark_slopes(joint, &sight, row);
-                posed.landmark_slopes(parent, &-sight, row);
+            let weight = weight(&view.landmarks[joint], terms) / observation.views.len() as f64;
+            rows.add([residual], weight, LANDMARK_LOSS, |_, row| {
+                posed.joint_jacobian(joint, &along, row);
+                posed.joint_jacobian(parent, &-along, row);
             });
         }
     }
@@ -52,42 +65,54 @@ pub fn pose(rows: &mut Rows, posed: &Posed, views: &[View], range_m: f64, terms:
 pub fn contacts(rows: &mut Rows, posed: &Posed, contacts: &[Contact]) {
     for contact in contacts {
         rows.add([contact.residual(posed)], contact.weight, CONTACT_LOSS, |_, row| {
-            posed.vertex_slopes(contact.vertex, &contact.normal, row)
+            posed.vertex_jacobian(contact.vertex, &contact.normal, row)
         });
     }
 }
 
-pub fn habits(rows: &mut Rows, angles: &Angles, terms: &Terms) {
-    for habit in &HABITS {
-        let sigma = (habit.sigma_deg * terms.habits).to_radians();
-        let value: f64 = habit.terms.iter().map(|&(angle, share)| share * angles[angle]).sum();
-        rows.add([(value - habit.usual_deg.to_radians()) / sigma], 1.0, Loss::Huber(1.5), |_, row| {
-            habit.terms.iter().for_each(|&(angle, share)| row[6 + angle] = share / sigma);
+pub fn pose_prior(rows: &mut Rows, angles: &Angles, terms: &Terms) {
+    for synergy in &POSE_PRIOR {
+        let sigma = (synergy.sigma_deg * terms.pose_prior).to_radians();
+        let value: f64 = synergy.terms.iter().map(|&(angle, share)| share * angles[angle]).sum();
+        rows.add([(value - synergy.usual_deg.to_radians()) / sigma], 1.0, Loss::Huber(1.5), |_, row| {
+            synergy.terms.iter().for_each(|&(angle, share)| row[6 + angle] = share / sigma);
         });
     }
 }
 
-pub fn ranges(rows: &mut Rows, angles: &Angles, terms: &Terms) {
-    let weight = terms.range_deg.to_radians().powi(-2);
-    for (angle, (least, most)) in RANGES_DEG.into_iter().enumerate() {
-        rows.barrier(least.to_radians() - angles[angle], weight, |row| row[6 + angle] = -1.0);
-        rows.barrier(angles[angle] - most.to_radians(), weight, |row| row[6 + angle] = 1.0);
+/// A finger behind a thing is most likely closed on it.
+pub fn grasp_prior(rows: &mut Rows, angles: &Angles, observation: &Observation, terms: &Terms) {
+    let sigma = terms.grasp_deg.to_radians();
+    for (finger, &tip) in TIPS[..4].iter().enumerate() {
+        let weight = (observation.covered(tip) + observation.covered(tip - 1)) / 2.0;
+        for (angle, usual_deg) in [4 * finger, 4 * finger + 2].into_iter().zip(GRASP_DEG) {
+            let residual = (angles[angle] - usual_deg.to_radians()) / sigma;
+            rows.add([residual], weight, Loss::Huber(1.5), |_, row| row[6 + angle] = 1.0 / sigma);
+        }
+    }
+}
+
+pub fn joint_limits(rows: &mut Rows, angles: &Angles, terms: &Terms) {
+    let weight = terms.joint_limit_deg.to_radians().powi(-2);
+    for (angle, (min, max)) in RANGES_DEG.into_iter().enumerate() {
+        rows.barrier(min.to_radians() - angles[angle], weight, |row| row[6 + angle] = -1.0);
+        rows.barrier(angles[angle] - max.to_radians(), weight, |row| row[6 + angle] = 1.0);
     }
 }
 
 /// The angle between segments, which flexion and spread make together.
-pub fn bends(rows: &mut Rows, posed: &Posed, terms: &Terms) {
+pub fn bend_limits(rows: &mut Rows, posed: &Posed, terms: &Terms) {
     /// The barrier starts this far inside the limit, so that it has force by the time that it is reached.
     const INSIDE_RAD: f64 = 0.1;
-    for (joint, limit) in (0..JOINTS).filter_map(|joint| Some((joint, anatomy::bend_limit_rad(joint)?))) {
+    for (joint, limit) in (joint::WRIST..JOINTS).filter_map(|joint| Some((joint, anatomy::bend_limit_rad(joint)?))) {
         let [inner, outer] = anatomy::segments(&posed.joints, joint);
-        rows.barrier(inner.angle(&outer) - limit + INSIDE_RAD, terms.bend_deg.to_radians().powi(-2), |row| {
-            let hinge = inner.cross(&outer).normalize();
-            let (by_inner, by_outer) =
-                (inner.cross(&hinge) / inner.norm_squared(), hinge.cross(&outer) / outer.norm_squared());
-            posed.joint_slopes(JOINT_PARENTS[joint], &-by_inner, row);
-            posed.joint_slopes(joint, &(by_inner - by_outer), row);
-            posed.joint_slopes(joint + 1, &by_outer, row);
+        rows.barrier(inner.angle(&outer) - limit + INSIDE_RAD, terms.joint_limit_deg.to_radians().powi(-2), |row| {
+            let hinge: Vector3<f64> = inner.cross(&outer).normalize();
+            let by_inner = inner.cross(&hinge) / inner.norm_squared();
+            let by_outer = hinge.cross(&outer) / outer.norm_squared();
+            posed.joint_jacobian(JOINT_PARENTS[joint], &-by_inner, row);
+            posed.joint_jacobian(joint, &(by_inner - by_outer), row);
+            posed.joint_jacobian(joint + 1, &by_outer, row);
         });
     }
 }

@@ -1,23 +1,19 @@
-//! One side of a hand model, with the places where the landmark network marks it.
+//! One side of a hand model, moved by anatomical angles.
 
-use nalgebra::{DVector, Matrix3xX, Point3, SVector, Vector3};
-use shared::hand::{BONES, HandMesh, HandModel, HandPose, JOINTS, Joints, Side, joint};
+use nalgebra::{DVector, Matrix3xX, SVector, Vector3};
+use shared::hand::{BONES, HandMesh, HandModel, HandPose, JOINTS, Side, joint};
 use shared::pose::{self, Pose};
 
 use super::FREEDOMS;
 use super::angles::{self, ANGLES, Angles, THUMB_BASE_BONE, TURNED_BONES};
 
-/// The unknowns that all frames share are the model's shape coefficients and then these: for each landmark,
-/// how far this wearer's lies from the usual one, in millimetres along each axis of the right hand at rest.
-const OFFSETS: usize = 3 * JOINTS;
-
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Grip {
+pub struct PoseParameters {
     pub world_from_wrist: Pose,
     pub angles: Angles,
 }
 
-impl Grip {
+impl PoseParameters {
     /// After a shift in the world, a turn about the wrist along the world's axes, and a change of each angle.
     pub fn stepped(&self, step: &SVector<f64, FREEDOMS>) -> Self {
         let position = self.world_from_wrist.translation.vector + step.fixed_rows::<3>(0);
@@ -29,8 +25,6 @@ impl Grip {
 pub struct Articulated<'a> {
     pub model: &'a HandModel,
     pub side: Side,
-    /// From each joint of a right hand at rest to its usual landmark.
-    landmark_offsets_mm: [Vector3<f64>; JOINTS],
     pub(super) axes: [Vector3<f64>; ANGLES],
     thumb_to_middle: Vector3<f64>,
     /// How each vertex and joint moves, from the wrist, with each shape coefficient.
@@ -42,12 +36,10 @@ pub struct Articulated<'a> {
 pub struct Shaped<'a> {
     pub hand: &'a Articulated<'a>,
     pub mesh: HandMesh,
-    /// At rest.
-    pub landmarks: Joints,
 }
 
 impl<'a> Articulated<'a> {
-    pub fn new(model: &'a HandModel, side: Side, landmark_offsets_mm: [Vector3<f64>; JOINTS]) -> Self {
+    pub fn new(model: &'a HandModel, side: Side) -> Self {
         let basis = |step: &dyn Fn(&shared::hand::ShapeDirection) -> Vector3<f64>| {
             let from_wrist =
                 model.shape_basis.iter().map(|shape| on_side(side, step(shape) - shape.joints[joint::WRIST]));
@@ -58,7 +50,6 @@ impl<'a> Articulated<'a> {
         Self {
             model,
             side,
-            landmark_offsets_mm,
             axes: angles::axes(&model.template.joints).map(axis_on_side),
             thumb_to_middle: axis_on_side(angles::thumb_to_middle(&model.template.joints)),
             vertex_bases: (0..model.template.vertices.len())
@@ -72,19 +63,8 @@ impl<'a> Articulated<'a> {
         self.model.shape_basis.len()
     }
 
-    /// The shared unknowns of a mean wearer.
-    pub fn usual_wearer(&self) -> DVector<f64> {
-        DVector::zeros(self.shape_count() + OFFSETS)
-    }
-
-    pub fn shaped(&self, wearer: &DVector<f64>) -> Shaped<'_> {
-        let (shape, offsets) = wearer.as_slice().split_at(self.shape_count());
-        let mesh = self.model.shaped(shape, self.side);
-        let landmarks = std::array::from_fn(|joint| {
-            let offset_mm = self.landmark_offsets_mm[joint] + Vector3::from_row_slice(&offsets[3 * joint..][..3]);
-            Point3::from(mesh.joints[joint].coords + on_side(self.side, offset_mm) * 1e-3)
-        });
-        Shaped { hand: self, mesh, landmarks }
+    pub fn shaped(&self, shape: &DVector<f64>) -> Shaped<'_> {
+        Shaped { hand: self, mesh: self.model.shaped(shape.as_slice(), self.side) }
     }
 
     pub(super) fn turns(&self, angles: &Angles) -> [Vector3<f64>; BONES] {
@@ -94,16 +74,16 @@ impl<'a> Articulated<'a> {
         turns
     }
 
-    pub fn pose(&self, grip: &Grip) -> HandPose {
-        let turns = self.turns(&grip.angles);
+    pub fn pose(&self, parameters: &PoseParameters) -> HandPose {
+        let turns = self.turns(&parameters.angles);
         HandPose {
-            world_from_wrist: grip.world_from_wrist,
+            world_from_wrist: parameters.world_from_wrist,
             fingers: std::array::from_fn(|bone| turns[bone + 1].cast()),
         }
     }
 }
 
 /// A right hand's vector, on the hand of `side`.
-pub(super) fn on_side(side: Side, vector: Vector3<f64>) -> Vector3<f64> {
+pub(crate) fn on_side(side: Side, vector: Vector3<f64>) -> Vector3<f64> {
     if side == Side::Left { Vector3::new(-vector.x, vector.y, vector.z) } else { vector }
 }

@@ -50,10 +50,8 @@ fn read(path: &Path) -> Result<HandModel, String> {
     let corners = entry(&file, "f")
         .and_then(|value| array(value, Kind::Whole))
         .filter(|corners| corners.iter().all(|&corner| corner < VERTICES as f64));
-    let (shapes, correctives) = (
-        numbers("shapedirs", Kind::Real, 3 * VERTICES * SHAPES)?,
-        numbers("posedirs", Kind::Real, 3 * VERTICES * CORRECTIVES)?,
-    );
+    let shapes = numbers("shapedirs", Kind::Real, 3 * VERTICES * SHAPES)?;
+    let correctives = numbers("posedirs", Kind::Real, 3 * VERTICES * CORRECTIVES)?;
     let influences = |weights: &[f64]| {
         (0..).zip(weights).filter(|(_, weight)| **weight != 0.0).map(|(bone, &weight)| (bone, weight as f32)).collect()
     };
@@ -133,11 +131,9 @@ fn regressor(value: &Value) -> Option<Vec<f64>> {
     let Some(data) = entry(value, "data") else {
         return array(value, Kind::Real).filter(|dense| dense.len() == BONES * VERTICES);
     };
-    let (data, rows, starts) = (
-        array(data, Kind::Real)?,
-        array(entry(value, "indices")?, Kind::Whole)?,
-        array(entry(value, "indptr")?, Kind::Whole)?,
-    );
+    let data = array(data, Kind::Real)?;
+    let rows = array(entry(value, "indices")?, Kind::Whole)?;
+    let starts = array(entry(value, "indptr")?, Kind::Whole)?;
     let mut dense = vec![0.0; BONES * VERTICES];
     for column in 0..VERTICES {
         for index in *starts.get(column)? as usize..*starts.get(column + 1)? as usize {

@@ -3,13 +3,12 @@
 mod angles;
 mod articulated;
 mod mano;
-mod offsets;
 mod posed;
 
-pub use angles::{ANGLES, Angles, HABITS, RANGES_DEG};
-pub use articulated::{Articulated, Grip, Shaped};
+pub use angles::{ANGLES, Angles, GRASP_DEG, POSE_PRIOR, RANGES_DEG, TIPS};
+pub(crate) use articulated::on_side;
+pub use articulated::{Articulated, PoseParameters, Shaped};
 pub use mano::read_mano;
-pub use offsets::LANDMARK_OFFSETS_MM;
 pub use posed::{FREEDOMS, Posed};
 use shared::hand::HandModel;
 

@@ -1,16 +1,16 @@
-//! A hand in one grip, and how each of its points moves with each unknown.
+//! A hand in one pose, and how each of its points moves with each unknown.
 
 use nalgebra::{Matrix3, Matrix3xX, Point3, Vector3};
 use shared::hand::{BONE_JOINTS, BONE_PARENTS, BONES, HandPose, JOINT_CARRIERS, Joints};
 use shared::pose::{self, Pose};
 
 use super::angles::{ANGLES, TURNED_BONES};
-use super::articulated::{Grip, Shaped, on_side};
+use super::articulated::{PoseParameters, Shaped, on_side};
 
-/// A grip's unknowns, in the order of [`Grip::stepped`].
+/// A pose's unknowns, in the order of [`PoseParameters::stepped`].
 pub const FREEDOMS: usize = 6 + ANGLES;
 
-/// A row of slopes holds the grip's unknowns, then as many of the wearer's as it has room for.
+/// A row of the Jacobian holds the pose's unknowns, and then the shape's if it has room for them.
 pub struct Posed<'a> {
     pub shaped: &'a Shaped<'a>,
     pub pose: HandPose,
@@ -24,9 +24,11 @@ pub struct Posed<'a> {
 }
 
 impl<'a> Posed<'a> {
-    pub fn new(shaped: &'a Shaped<'a>, grip: &Grip) -> Self {
-        let (hand, pose) = (shaped.hand, shaped.hand.pose(grip));
-        let (bones, turns) = (shaped.mesh.bones(&pose), hand.turns(&grip.angles));
+    pub fn new(shaped: &'a Shaped<'a>, parameters: &PoseParameters) -> Self {
+        let hand = shaped.hand;
+        let pose = hand.pose(parameters);
+        let bones = shaped.mesh.bones(&pose);
+        let turns = hand.turns(&parameters.angles);
         let rotations = bones.map(|bone| bone.rotation.to_rotation_matrix().into_inner());
         let spins = std::array::from_fn(|angle| {
             let bone = TURNED_BONES[angle];
@@ -35,18 +37,20 @@ impl<'a> Posed<'a> {
         Self { shaped, pose, joints: shaped.mesh.joints_on(&bones), bones, rotations, spins, shifts: Vec::new() }
     }
 
-    /// Ready to give slopes by the wearer's unknowns too.
-    pub fn with_shape_slopes(mut self) -> Self {
+    /// Ready to give the Jacobian by the shape too.
+    pub fn with_shape_jacobian(mut self) -> Self {
         self.shifts = vec![Matrix3xX::zeros(self.shaped.hand.shape_count())];
         for bone in 1..BONES {
-            let (parent, pivot) = (BONE_PARENTS[bone], &self.shaped.hand.joint_bases[BONE_JOINTS[bone]]);
+            let parent = BONE_PARENTS[bone];
+            let pivot = &self.shaped.hand.joint_bases[BONE_JOINTS[bone]];
             self.shifts.push(&self.shifts[parent] + (self.rotations[parent] - self.rotations[bone]) * pivot);
         }
         self
     }
 
-    pub fn landmark(&self, joint: usize) -> Point3<f64> {
-        self.bones[JOINT_CARRIERS[joint]] * self.shaped.landmarks[joint]
+    /// A point that goes with a joint, at an offset along the axes of the right hand at rest.
+    pub fn beside(&self, joint: usize, offset_m: Vector3<f64>) -> Point3<f64> {
+        self.joints[joint] + self.rotations[JOINT_CARRIERS[joint]] * on_side(self.shaped.hand.side, offset_m)
     }
 
     /// Without pose correctives, which are small and slow to change.
@@ -63,26 +67,23 @@ impl<'a> Posed<'a> {
         })
     }
 
-    /// Adds to `row` the slopes of a joint's position along `direction`.
-    pub fn joint_slopes(&self, joint: usize, direction: &Vector3<f64>, row: &mut [f64]) {
-        self.slopes(JOINT_CARRIERS[joint], &self.joints[joint], &self.shaped.hand.joint_bases[joint], direction, row);
+    /// Adds to `row` the Jacobian of a joint's position along `direction`.
+    pub fn joint_jacobian(&self, joint: usize, direction: &Vector3<f64>, row: &mut [f64]) {
+        self.beside_jacobian(joint, &self.joints[joint], direction, row);
     }
 
-    pub fn landmark_slopes(&self, joint: usize, direction: &Vector3<f64>, row: &mut [f64]) {
-        let (hand, bone) = (self.shaped.hand, JOINT_CARRIERS[joint]);
-        self.slopes(bone, &self.landmark(joint), &hand.joint_bases[joint], direction, row);
-        let by_offset = on_side(hand.side, self.rotations[bone].tr_mul(direction)) * 1e-3;
-        let offsets = row.iter_mut().skip(FREEDOMS + hand.shape_count() + 3 * joint);
-        offsets.zip(&by_offset).for_each(|(slope, by_offset)| *slope += by_offset);
+    /// The same for a `point` that [`Self::beside`] gave.
+    pub fn beside_jacobian(&self, joint: usize, point: &Point3<f64>, direction: &Vector3<f64>, row: &mut [f64]) {
+        self.jacobian(JOINT_CARRIERS[joint], point, &self.shaped.hand.joint_bases[joint], direction, row);
     }
 
-    pub fn vertex_slopes(&self, vertex: usize, direction: &Vector3<f64>, row: &mut [f64]) {
+    pub fn vertex_jacobian(&self, vertex: usize, direction: &Vector3<f64>, row: &mut [f64]) {
         for (bone, weight, point) in self.carried(vertex) {
-            self.slopes(bone, &point, &self.shaped.hand.vertex_bases[vertex], &(direction * weight), row);
+            self.jacobian(bone, &point, &self.shaped.hand.vertex_bases[vertex], &(direction * weight), row);
         }
     }
 
-    fn slopes(
+    fn jacobian(
         &self,
         bone: usize,
         point: &Point3<f64>,
@@ -91,7 +92,7 @@ impl<'a> Posed<'a> {
         row: &mut [f64],
     ) {
         let torque = |about: usize| (point - self.joints[BONE_JOINTS[about]]).cross(direction);
-        row.iter_mut().zip(direction.iter().chain(&torque(0))).for_each(|(slope, by_wrist)| *slope += by_wrist);
+        row.iter_mut().zip(direction.iter().chain(&torque(0))).for_each(|(entry, by_wrist)| *entry += by_wrist);
         if bone > 0 {
             // A digit's bones, and so its angles, are numbered one after another.
             let first = (bone - 1) / 3 * 4;
@@ -101,9 +102,9 @@ impl<'a> Posed<'a> {
         }
         if let Some(shifts) = self.shifts.get(bone) {
             let at_rest = self.rotations[bone].tr_mul(direction);
-            for ((slope, step), shift) in row[FREEDOMS..].iter_mut().zip(basis.column_iter()).zip(shifts.column_iter())
+            for ((entry, step), shift) in row[FREEDOMS..].iter_mut().zip(basis.column_iter()).zip(shifts.column_iter())
             {
-                *slope += step.dot(&at_rest) + shift.dot(direction);
+                *entry += step.dot(&at_rest) + shift.dot(direction);
             }
         }
     }

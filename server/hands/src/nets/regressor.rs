@@ -2,22 +2,20 @@
 
 use std::path::Path;
 
-use nalgebra::{Matrix3, Vector3};
+use nalgebra::{Matrix3, Point3, Vector3};
 use networks::{Device, Graph, IMAGENET_DEVIATION, IMAGENET_MEAN, Input, Network, Port};
 use shared::finding::{Finding, OfModels};
-use shared::hand::{BONES, HandModel, HandPose, Side};
+use shared::hand::{BONES, HandModel, HandPose, JOINTS, Side};
 use shared::pose::{self, Pose, Rotation};
-use shared::rig::Rig;
 use vision::align::nearest_rotation;
 use vision::image::Image;
 
-use super::{Framing, landmarks, tensor};
-use crate::sighting::Sighting;
+use super::{landmarks, tensor};
 use crate::window::Window;
 
 const SIDE_PX: usize = 256;
-/// As they were trained: twice the hand's box, and only right hands.
-const FRAMING: Framing = Framing { margin: 2.0, least_side: 1.5, mirrored: false };
+/// Over our own window. They were trained on twice the hand's box, and only on right hands.
+const WIDER: f64 = 1.38;
 const EXPECTED: &str = "HaMeR's `img` [1, 3, 256, 256] with `global_orient`, `hand_pose`, `betas` and `pred_cam`, \
     or WiLoR's `imgs` [1, 3, 256, 192] with outputs of 96, 10 and 3 values";
 
@@ -55,20 +53,21 @@ impl Regressor {
         Ok(Self { network, file, width_px, rotations, shape, camera })
     }
 
-    /// Replaces the landmarks of a sighting of a hand of `side`.
-    pub fn refine(
+    /// Its own window, in place of the landmark network's.
+    pub fn window(ours: &Window) -> Window {
+        Window { side_px: SIDE_PX, half_width: ours.half_width * WIDER, ..*ours }
+    }
+
+    /// Each [`crate::Landmark::offset`] of a hand of `side`, unless the network's answer is no pose.
+    pub fn offsets(
         &self,
-        sighting: &mut Sighting,
+        window: &Window,
+        world_from_camera: &Pose,
+        picture: &Image,
         side: Side,
         mano: &HandModel,
-        rig: &Rig,
-        image: &Image,
-    ) -> Result<(), Finding> {
-        let window = Window {
-            side_px: SIDE_PX,
-            ..FRAMING.window(rig, sighting.camera, &sighting.at_range(rig, 1.0), sighting.size_rad())
-        };
-        let planes = tensor::rgb_planes(&window.cut(rig, image), side == Side::Left);
+    ) -> Result<Option<[Vector3<f32>; JOINTS]>, Finding> {
+        let planes = tensor::rgb_planes(picture, side == Side::Left);
         let rows = planes.chunks_exact(SIDE_PX).enumerate().flat_map(|(row, values)| {
             values[(SIDE_PX - self.width_px) / 2..][..self.width_px]
                 .iter()
@@ -86,7 +85,7 @@ impl Regressor {
         let rotations: Option<Vec<Rotation>> = values.chunks_exact(values.len() / BONES).map(rotation).collect();
         let (Some(rotations), [scale, x, y]) = (rotations, outputs[&self.camera].as_chunks::<3>().0[0].map(f64::from))
         else {
-            return Ok(());
+            return Ok(None);
         };
         let mesh = mano.shaped(&numbers(&self.shape).collect::<Vec<_>>(), Side::Right);
         let world_from_wrist = Pose::from_parts((mesh.wrist_in_model + Vector3::new(x, y, 0.0)).into(), rotations[0]);
@@ -95,15 +94,10 @@ impl Regressor {
             fingers: std::array::from_fn(|bone| pose::log(&rotations[bone + 1]).cast()),
         });
         // A weak-perspective camera: the window runs from −1 to 1.
-        let (flip, middle) = (if side == Side::Left { -1.0 } else { 1.0 }, (SIDE_PX - 1) as f64 / 2.0);
-        let points = joints.map(|joint| {
-            Vector3::new(flip * joint.x, joint.y, joint.z) * scale * SIDE_PX as f64 / 2.0
-                + Vector3::new(middle, middle, 0.0)
-        });
-        if points.iter().flatten().all(|value| value.is_finite()) {
-            sighting.landmarks = landmarks::in_camera(&window, &points);
-        }
-        Ok(())
+        let middle = SIDE_PX as f64 / 2.0;
+        let points = joints.map(|joint| Point3::new(middle, middle, 0.0) + joint.coords * scale * middle);
+        let is_finite = points.iter().flat_map(|point| point.iter()).all(|value| value.is_finite());
+        Ok(is_finite.then(|| landmarks::offsets(window, world_from_camera, &points, side == Side::Left)))
     }
 }
 

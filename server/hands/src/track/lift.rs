@@ -1,55 +1,58 @@
-//! From the sightings of one instant to landmarks in space, without a hand model.
+//! From the views of one frame to joints in space, without a hand model.
 
 use nalgebra::{Matrix3, Point3, Vector3};
 use shared::hand::{JOINTS, Joints};
-use shared::rig::Rig;
-use vision::triangulate::{Ray, triangulate};
 
-use crate::sighting::{self, Sighting};
+use crate::joints;
+use crate::observation::View;
 
-/// How much the network's depth of a landmark counts beside its place in the picture.
-const DEPTH_WEIGHT: f64 = 0.1;
+/// The standard deviation of a range that comes from the hand's size, as a share of it.
+const SIZE_DOUBT: f64 = 0.12;
+/// A view's landmarks share their errors, and are worth this many independent ones.
+const INDEPENDENT_LANDMARKS: f64 = 3.0;
 
 pub struct Lifted {
-    /// In the head's frame.
-    pub landmarks: Joints,
-    /// How far the rays pass from the landmarks, as a share of the hand's size.
+    pub joints: Joints,
+    /// The median distance of a landmark's ray from its joint, as a share of the hand's size.
     pub disagreement: f64,
 }
 
-/// One camera gives no range, so the hand is put where it would have `size_m`.
-pub fn from_one(sighting: &Sighting, rig: &Rig, size_m: f64) -> Joints {
-    sighting.at_range(rig, size_m / sighting.size_rad())
+/// The inverse of the hand's range from the first view: linear least squares on the parallax in the others, with a prior
+/// from `size_m` that decides where there is little parallax or none.
+fn inverse_range(views: &[&View], size_m: f64) -> f64 {
+    let by_size = views[0].size_rad() / size_m;
+    let mut information = (SIZE_DOUBT * by_size).powi(-2);
+    let mut sum = information * by_size;
+    for other in &views[1..] {
+        for (first, second) in views[0].landmarks.iter().zip(&other.landmarks) {
+            let weight = INDEPENDENT_LANDMARKS / JOINTS as f64 / f64::from(first.sigma.hypot(second.sigma)).powi(2);
+            let jacobian = (views[0].origin - other.origin).cross(&second.bearing());
+            information += weight * jacobian.norm_squared();
+            sum -= weight * jacobian.dot(&first.offset.cast().cross(&second.bearing()));
+        }
+    }
+    (sum / information).max(by_size / 10.0)
 }
 
-/// `None` unless the sightings' lines of sight meet.
-pub fn from_several(sightings: &[Sighting], rig: &Rig) -> Option<Lifted> {
-    let to_middle = |sighting: &Sighting| {
-        let origin = rig.cameras[sighting.camera].centre();
-        Ray { origin, direction: (sighting::centre(&sighting.at_range(rig, 1.0)) - origin).normalize() }
-    };
-    let middle = triangulate(&sightings.iter().map(to_middle).collect::<Vec<_>>())?;
-    let views: Vec<(Joints, [Ray; JOINTS])> = sightings
-        .iter()
-        .map(|sighting| {
-            (sighting.at_range(rig, (middle - rig.cameras[sighting.camera].centre()).norm()), sighting.rays(rig))
-        })
-        .collect();
-    let mut missed_m = 0.0;
-    let landmarks: Joints = std::array::from_fn(|joint| {
-        let (mut normal, mut target) = (Matrix3::zeros(), Vector3::zeros());
-        for (points, rays) in &views {
-            let along = rays[joint].direction * rays[joint].direction.transpose();
-            let weight = Matrix3::identity() - along * (1.0 - DEPTH_WEIGHT);
+/// Each joint is the mean of the views' own, weighted by their inverse covariances.
+pub fn lift(views: &[&View], size_m: f64) -> Lifted {
+    let middle = joints::centre(&views[0].at_range(1.0 / inverse_range(views, size_m)));
+    let joints: Joints = std::array::from_fn(|joint| {
+        let mut normal = Matrix3::zeros();
+        let mut target = Vector3::zeros();
+        for view in views {
+            let landmark = &view.landmarks[joint];
+            let along = landmark.bearing() * landmark.bearing().transpose();
+            let weight = (Matrix3::identity() - along) / f64::from(landmark.sigma).powi(2)
+                + along / f64::from(landmark.depth_sigma).powi(2);
             normal += weight;
-            target += weight * points[joint].coords;
+            target += weight * (view.origin.coords + landmark.offset.cast() * (middle - view.origin).norm());
         }
-        let point = normal.try_inverse().map_or(middle, |inverse| Point3::from(inverse * target));
-        missed_m += views
-            .iter()
-            .map(|(_, rays)| (point - rays[joint].origin).cross(&rays[joint].direction).norm())
-            .sum::<f64>();
-        point
+        normal.try_inverse().map_or(middle, |inverse| Point3::from(inverse * target))
     });
-    Some(Lifted { disagreement: missed_m / (JOINTS * views.len()) as f64 / sighting::size(&landmarks), landmarks })
+    let off_ray_m =
+        |view: &View, joint: usize| (joints[joint] - view.origin).cross(&view.landmarks[joint].bearing()).norm();
+    let of_view = |view: &&View| vision::statistics::median((0..JOINTS).map(|joint| off_ray_m(view, joint)));
+    let worst_m = views.iter().filter_map(of_view).fold(0.0, f64::max);
+    Lifted { disagreement: worst_m / joints::size(&joints), joints }
 }

@@ -1,203 +1,124 @@
-//! Finding hands and following them, a few times a second, during the one pass over the frames.
+//! Finding hands and following them. Stretches of some seconds run side by side, each with a decoder of its own.
 
-mod discover;
+mod appearance;
 mod follow;
-mod forearm;
-mod history;
-pub mod lift;
-pub mod observe;
+mod join;
+mod lift;
+mod observe;
+mod reel;
+mod scenery;
 mod search;
-mod trail;
+mod stretch;
 
-use std::ops::Range;
-use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use nalgebra::Vector3;
 use rayon::prelude::*;
 use shared::finding::Finding;
 use shared::hand::Side;
-use shared::pose::Pose;
-use vision::image::RigFrame;
 
-use self::follow::{Follower, Instant, surprise};
-use self::history::History;
-pub use self::history::Replay;
-use self::observe::Observer;
-use self::search::Sweep;
-pub use self::trail::{Sample, Trail};
-use crate::Clip;
+use self::reel::Reel;
+pub use self::reel::{Footage, Frames, in_memory};
+pub use self::scenery::proofs;
+use self::stretch::{Stretch, pursue};
 use crate::body::Body;
-use crate::ownership::{self, Judge};
-use crate::spool::Spool;
+use crate::observation::Observation;
+use crate::{Clip, Progress};
 
-/// Every hand that was followed, in order of time, and whose it is.
-pub struct Followed {
-    /// Each with the wearer's side, or `None` for someone else's.
-    pub(crate) trails: Vec<(Trail, Option<Side>)>,
-    pub(crate) spool: Spool,
+/// One hand over a span of time in which it was never lost for long.
+#[derive(Clone, Debug)]
+pub struct Track {
+    pub side: Side,
+    /// Whether it is the wearer's; only a guess until [`crate::assign`].
+    pub own: bool,
+    /// At least one, in order of time.
+    pub observations: Vec<Observation>,
 }
 
-impl Followed {
-    pub fn trails(&self) -> &[(Trail, Option<Side>)] {
-        &self.trails
+impl Track {
+    pub fn first(&self) -> &Observation {
+        &self.observations[0]
     }
 
-    /// With every hand taken for the wearer's, for cameras that are not worn.
-    pub fn without_ownership(self) -> Self {
-        let claims = self
-            .trails
-            .into_iter()
-            .map(|(trail, _)| (trail.side(), trail))
-            .map(|(side, trail)| (trail.0.len() as f64, trail, side));
-        Self { trails: ownership::exclusive(claims.collect()), ..self }
+    pub fn last(&self) -> &Observation {
+        &self.observations[self.observations.len() - 1]
+    }
+
+    /// The observation nearest to a frame within the track's span.
+    pub fn near(&self, frame: usize) -> Option<&Observation> {
+        let after = self.observations.partition_point(|seen| seen.frame < frame);
+        let around = self.observations[after.saturating_sub(1)..].iter().take(2);
+        around
+            .min_by_key(|seen| seen.frame.abs_diff(frame))
+            .filter(|_| (self.first().frame..=self.last().frame).contains(&frame))
+    }
+
+    /// Whether it is on the same hand as an observation of `side`. Two hands of one side are seldom near each other.
+    fn meets(&self, clip: Clip, side: Side, other: &Observation) -> bool {
+        let limit = clip.settings.following.same_hand * if side == self.side { 2.0 } else { 1.0 };
+        self.near(other.frame).is_some_and(|own| own.apart(&other.joints) < limit || own.shares_outline(other))
+    }
+
+    fn recent(&self) -> &[Observation] {
+        const RECENT: usize = 8;
+        &self.observations[self.observations.len().saturating_sub(RECENT)..]
     }
 }
 
-struct Live {
-    trail: Trail,
-    /// The hand was hard to follow, so it is looked for between steps too.
-    hurried: bool,
-    /// What the recent samples suggest.
-    side: Option<Side>,
+/// Every hand in the clip, in order of time.
+pub fn track(clip: Clip, footage: &Footage, progress: &Progress) -> Result<Vec<Track>, Finding> {
+    let body = Body::likeliest(clip);
+    let steps = clip.every(clip.step, 0, clip.last_frame());
+    let length = (clip.frames_in(clip.settings.following.stretch_s) / clip.step).max(1);
+    // Neighbours share a frame, so that a hand that both follow can be told for one.
+    let starts = (0..steps.len().max(2) - 1).step_by(length);
+    let stretches: Vec<&[usize]> = starts.map(|start| &steps[start..steps.len().min(start + length + 1)]).collect();
+    let done = AtomicUsize::new(0);
+    let stepped = || progress(done.fetch_add(1, Ordering::Relaxed) as f32 / (steps.len() + stretches.len()) as f32);
+    let mut tracks = Vec::new();
+    // No more at once than there are threads, since each holds its pictures.
+    for wave in stretches.chunks(rayon::current_num_threads()) {
+        let found = wave.par_iter().map(|steps| Stretch::new(clip, &body, footage, steps).tracks(&stepped));
+        tracks.extend(found.collect::<Result<Vec<_>, _>>()?.into_iter().flatten());
+    }
+    for border in (length..steps.len() - 1).step_by(length) {
+        progress(1.0)?;
+        cross(clip, footage, &steps, border, &mut tracks)?;
+    }
+    Ok(join::joined(clip, &body, tracks))
 }
 
-pub struct Tracker<'a> {
-    clip: Clip<'a>,
-    spool: Spool,
-    history: History<'a>,
-    sweep: Sweep,
-    /// How many of the wearer's hands are missing, and the frame since which that has been so.
-    missing_count: usize,
-    last_change: usize,
-    world_from_head: Vec<Pose>,
-    rightward: Vector3<f64>,
-    live: Vec<Live>,
-    ended: Vec<Trail>,
-}
-
-impl<'a> Tracker<'a> {
-    /// The hands' pictures are kept in an unnamed file in `scratch`.
-    pub fn new(clip: Clip<'a>, replay: &'a Replay<'a>, scratch: &Path) -> Result<Self, Finding> {
-        Ok(Self {
-            clip,
-            spool: Spool::new(scratch)?,
-            history: History::new(clip.step, replay),
-            sweep: Sweep::default(),
-            missing_count: 2,
-            last_change: 0,
-            world_from_head: Vec::new(),
-            rightward: Vector3::zeros(),
-            live: Vec::new(),
-            ended: Vec::new(),
+/// Follows on each of the wearer's hands that only one of two stretches has at their border, which is `steps[border]`.
+fn cross(
+    clip: Clip,
+    footage: &Footage,
+    steps: &[usize],
+    border: usize,
+    tracks: &mut Vec<Track>,
+) -> Result<(), Finding> {
+    let frame = steps[border];
+    let cut: Vec<usize> = (0..tracks.len())
+        .filter(|&index| {
+            tracks[index].own && [tracks[index].first().frame, tracks[index].last().frame].contains(&frame)
         })
-    }
-
-    /// Takes every frame in order, with the head's pose in a world whose z is roughly up, where there is one.
-    pub fn push(&mut self, frame: &RigFrame, world_from_head: Option<Pose>) -> Result<(), Finding> {
-        let world_from_head = world_from_head.or(self.world_from_head.last().copied()).unwrap_or_default();
-        self.world_from_head.push(world_from_head);
-        self.rightward += Body::rightward(self.clip.rig, &world_from_head);
-        let (now, phase) = (Instant { frame, world_from_head }, frame.index % self.clip.step);
-        let on_step = phase == 0 || frame.index + 1 == self.clip.stamps_ns.len();
-        if on_step || phase == self.clip.step / 2 {
-            self.follow_all(now, on_step)?;
-            self.history.remember(frame);
+        .collect();
+    for index in cut {
+        let known: Vec<&Track> =
+            (0..tracks.len()).filter(|&other| other != index).map(|other| &tracks[other]).collect();
+        let track = &tracks[index];
+        let mut reel = Reel::new(clip, footage);
+        let mut found = Vec::new();
+        if track.last().frame == frame {
+            let start = Track { observations: vec![track.last().clone()], ..*track };
+            found.push(pursue(clip, &mut reel, start, steps[border..].iter().copied(), &known)?);
         }
-        if phase == 0 {
-            self.search(now)?;
+        if track.first().frame == frame {
+            let start = Track { observations: vec![track.first().clone()], ..*track };
+            found.push(pursue(clip, &mut reel, start, steps[..=border].iter().rev().copied(), &known)?);
         }
-        Ok(())
-    }
-
-    pub fn finish(mut self) -> Followed {
-        self.ended.extend(self.live.drain(..).map(|live| live.trail));
-        let mut trails = std::mem::take(&mut self.ended);
-        trails
-            .retain(|trail| trail.0.len() >= self.clip.settings.following.least_samples.min(self.clip.stamps_ns.len()));
-        Followed { trails: self.judge().assign(trails), spool: self.spool }
-    }
-
-    /// For each trail that seems so far to be the wearer's, its samples among the latest `frames`; never none.
-    pub(crate) fn wearers_samples(&self, frames: Range<usize>) -> impl Iterator<Item = (Side, &[Sample])> {
-        let recently_ended = self.ended.iter().rev().take_while(move |trail| trail.last().frame >= frames.start);
-        recently_ended.chain(self.live.iter().map(|live| &live.trail)).filter_map(move |trail| {
-            let [from, to] = [frames.start, frames.end].map(|end| trail.0.partition_point(|sample| sample.frame < end));
-            Some((self.judge().wearers_side(trail.recent()).filter(|_| from < to)?.0, &trail.0[from..to]))
-        })
-    }
-
-    fn follower(&self) -> Follower<'_> {
-        let Clip { rig, models, settings, .. } = self.clip;
-        Follower {
-            observer: Observer { rig, models, settings: &settings.following },
-            spool: &self.spool,
-            step: self.clip.step,
+        for mut track in found.into_iter().filter(|track| track.observations.len() > 1) {
+            track.observations.sort_by_key(|seen| seen.frame);
+            tracks.push(track);
         }
     }
-
-    fn judge(&self) -> Judge<'a> {
-        Judge { rig: self.clip.rig, rightward: self.rightward, settings: &self.clip.settings.ownership }
-    }
-
-    fn live(&self, trail: Trail, hurried: bool) -> Live {
-        Live { side: self.judge().wearers_side(trail.recent()).map(|(side, _)| side), hurried, trail }
-    }
-
-    fn follow_all(&mut self, now: Instant, on_step: bool) -> Result<(), Finding> {
-        let (follower, settings) = (self.follower(), &self.clip.settings.following);
-        let due = |live: &Live| on_step || live.hurried && live.side.is_some();
-        let views = |live: &Live| {
-            if live.side.is_some() || settings.is_checkup(live.trail.0.len()) {
-                settings.views
-            } else {
-                settings.others_views
-            }
-        };
-        let steps = self
-            .live
-            .par_iter()
-            .map(|live| if due(live) { follower.follow(&live.trail, now, views(live)) } else { Ok(None) });
-        let mut found = steps.collect::<Result<Vec<_>, _>>()?;
-        self.drop_doubles(&mut found);
-        for (Live { mut trail, .. }, found) in std::mem::take(&mut self.live).into_iter().zip(found) {
-            let hurried =
-                found.as_ref().map_or(trail.last().frame + self.clip.step >= now.frame.index, |(_, surprise)| {
-                    *surprise > settings.calm_surprise
-                });
-            trail.0.extend(found.map(|(sample, _)| sample));
-            if let Some(other_hand) = trail.split_at_change_of_side(settings.samples_to_change_side) {
-                self.ended.push(std::mem::replace(&mut trail, other_hand));
-            }
-            if self.clip.seconds_between(trail.last().frame, now.frame.index) > settings.patience_s {
-                self.ended.push(trail);
-            } else {
-                self.live.push(self.live(trail, hurried));
-            }
-        }
-        Ok(())
-    }
-
-    /// Where two trails arrive at one hand, it goes to the one that it suits better.
-    fn drop_doubles(&self, found: &mut [Option<(Sample, f64)>]) {
-        for second in 1..found.len() {
-            for first in 0..second {
-                let (Some(a), Some(b)) = (&found[first], &found[second]) else { continue };
-                if self.same_hand(&a.0, &b.0) {
-                    let misfit = |index: usize, (sample, surprise): &(Sample, f64)| {
-                        surprise + self.live[index].trail.side().map_or(0.5, |side| 1.0 - sample.likeness(side))
-                    };
-                    let worse = if misfit(first, a) > misfit(second, b) { first } else { second };
-                    found[worse] = None;
-                }
-            }
-        }
-    }
-
-    fn same_hand(&self, a: &Sample, b: &Sample) -> bool {
-        let in_head = b.in_world().map(|point| a.world_from_head.inverse() * point);
-        let one_side = Side::BOTH.into_iter().any(|side| a.likeness(side).min(b.likeness(side)) > 0.5);
-        let settings = &self.clip.settings.following;
-        surprise(&in_head, &a.observation.landmarks, self.clip.rig)
-            < if one_side { settings.same_sided_hand } else { settings.same_hand }
-    }
+    Ok(())
 }

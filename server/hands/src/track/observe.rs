@@ -1,209 +1,279 @@
 //! Looking for one hand where it is expected, in as many cameras as it takes.
 
+use nalgebra::{Point3, Vector3};
+use shared::episode::Gate;
 use shared::finding::Finding;
 use shared::hand::{JOINTS, Joints, Side};
-use shared::rig::Rig;
-use vision::image::RigFrame;
+use shared::pose::{self, Pose};
+use shared::rig::Camera;
+use vision::image::{Image, RigFrame};
 
-use super::lift;
-use crate::Models;
-use crate::nets::Framing;
-use crate::settings::Following;
-use crate::sighting::{self, Sighting};
+use super::lift::lift;
+use crate::nets::{Prediction, Regressor, StockLandmarker};
+use crate::observation::{Observation, View};
 use crate::window::Window;
+use crate::{Clip, joints};
 
-const NEARLY_ALL: usize = JOINTS - 2;
-
-fn landmarks_in_view(rig: &Rig, camera: usize, landmarks: &Joints) -> usize {
-    landmarks.iter().filter(|point| rig.cameras[camera].sees(point).is_some()).count()
-}
-
-/// What is known of a hand before looking.
+/// What is known of a hand before looking, in the world.
 #[derive(Clone)]
 pub struct Expectation {
-    /// In the head's frame.
-    pub landmarks: Joints,
+    pub side: Side,
+    pub joints: Joints,
+    pub velocity: Vector3<f64>,
     pub size_m: f64,
-    pub side: Option<Side>,
-    /// Counts the looks at this hand.
-    pub turn: usize,
-    /// No more cameras are asked once this many agree.
-    pub views: usize,
 }
 
-#[derive(Clone, Debug)]
-pub struct Observation {
-    /// At least one, and they agree.
-    pub sightings: Vec<Sighting>,
-    /// In the head's frame.
-    pub landmarks: Joints,
+/// How much is spent on an observation.
+#[derive(Clone, Copy)]
+pub struct Effort {
+    /// No more cameras are asked once this many agree.
+    pub views: usize,
+    pub second_opinions: usize,
+    pub stereo: bool,
 }
 
 #[derive(Clone, Copy)]
 pub struct Observer<'a> {
-    pub rig: &'a Rig,
-    pub models: &'a Models,
-    pub settings: &'a Following,
+    pub clip: Clip<'a>,
+    pub frame: &'a RigFrame,
+}
+
+/// A camera that shows the expected hand.
+struct Vantage<'a> {
+    camera: usize,
+    image: &'a Image,
+    world_from_camera: Pose,
+    /// How many of the joints.
+    shown: usize,
+}
+
+impl Vantage<'_> {
+    fn origin(&self) -> Point3<f64> {
+        self.world_from_camera.translation.vector.into()
+    }
+
+    fn window(&self, joints: &Joints, size_m: f64) -> Window {
+        Window::framing(
+            self.camera,
+            &joints.map(|joint| self.world_from_camera.inverse_transform_point(&joint)),
+            size_m,
+        )
+    }
 }
 
 impl Observer<'_> {
-    /// One camera for each viewpoint on the hand: those that show all of it first, and of those the furthest apart.
-    pub fn cameras_on(&self, frame: &RigFrame, landmarks: &Joints) -> Vec<usize> {
-        let (cameras, middle) = (&self.rig.cameras, sighting::centre(landmarks));
-        let present = (0..cameras.len()).filter(|&camera| frame.images[camera].is_some());
-        let mut left: Vec<(usize, usize)> =
-            present.map(|camera| (camera, landmarks_in_view(self.rig, camera, landmarks).min(NEARLY_ALL))).collect();
-        left.retain(|&(_, shown)| shown >= self.settings.least_landmarks_in_view);
-        let off_axis = |camera: usize| cameras[camera].axis().angle(&(middle - cameras[camera].centre()));
-        left.sort_by(|a, b| b.1.cmp(&a.1).then(off_axis(a.0).total_cmp(&off_axis(b.0))));
-        let mut chosen: Vec<usize> = Vec::new();
-        let gap_m = |camera: usize, others: &[usize]| {
-            others.iter().map(|&other| (cameras[other].centre() - cameras[camera].centre()).norm()).reduce(f64::min)
-        };
-        // Between close cameras, a fraction of a pixel's error in the calibration outweighs the parallax.
-        let radius_m = cameras.iter().map(|camera| (camera.centre() - self.rig.centre()).norm()).fold(0.0, f64::max);
-        let least_gap_m = self.settings.least_baseline_m.min(radius_m / 2.0);
-        left.retain(|&(camera, _)| {
-            let is_new = gap_m(camera, &chosen).is_none_or(|gap_m| gap_m > least_gap_m);
-            chosen.extend(is_new.then_some(camera));
-            is_new
-        });
-        chosen.clear();
-        let apart = |camera: usize, chosen: &[usize]| {
-            gap_m(camera, chosen).unwrap_or_else(|| (self.rig.centre() - cameras[camera].centre()).norm())
-        };
-        while let Some(best) = (0..left.len()).max_by(|&a, &b| {
-            left[a].1.cmp(&left[b].1).then(apart(left[a].0, &chosen).total_cmp(&apart(left[b].0, &chosen)))
-        }) {
-            chosen.push(left.remove(best).0);
+    pub fn observe(&self, expected: &Expectation, effort: Effort) -> Result<Option<Observation>, Finding> {
+        let settings = &self.clip.settings.following;
+        let vantages = self.vantages(expected);
+        let mut expected = expected.clone();
+        let mut predictions: Vec<Prediction> = Vec::new();
+        let mut agreed = None;
+        for vantage in &vantages {
+            let is_needed = predictions.iter().all(|found| found.view.presence < settings.lone_presence);
+            let Some(prediction) = self.look(vantage, &expected, is_needed)? else { continue };
+            predictions.push(prediction);
+            let (members, joints) = agreed.insert(self.agreeing(&predictions, expected.size_m));
+            let sure =
+                members.iter().filter(|&&member| predictions[member].view.presence >= settings.sure_presence).count();
+            if sure >= effort.views {
+                break;
+            }
+            if sure > 0 {
+                // The next camera is aimed at where the hand turned out to be.
+                expected.joints = self.kept_in_range(joints, members.len(), &predictions[members[0]].view, &expected);
+            }
         }
-        chosen.truncate(self.settings.most_views);
+        let Some((members, joints)) = agreed else { return Ok(None) };
+        let kept: Vec<&Prediction> = members.iter().map(|&member| &predictions[member]).collect();
+        let owed = vantages.iter().filter(|vantage| vantage.shown >= settings.whole_joints).count().clamp(1, 2);
+        let sure = kept.iter().filter(|kept| kept.view.presence >= settings.sure_presence).count();
+        let gate = if kept.len() < predictions.len() { Gate::JointSpread } else { Gate::Confidence };
+        let is_vouched =
+            kept[0].view.presence >= settings.lone_presence || sure > 0 && kept.len() >= owed.min(effort.views);
+        let mut views: Vec<View> = kept.iter().map(|kept| kept.view.clone()).collect();
+        self.regress(&mut views, &vantages, &joints, expected.side)?;
+        Ok(Some(Observation {
+            second_opinions: self.second_opinions(&views, &vantages, &joints, &expected, effort)?,
+            frame: self.frame.index,
+            surface: if effort.stereo { self.surface(&kept, &vantages, &joints)? } else { None },
+            views,
+            joints,
+            doubt: (!is_vouched).then_some(gate),
+        }))
+    }
+
+    /// One view says little of the range, so the expected one stands.
+    fn kept_in_range(&self, joints: &Joints, views: usize, first: &View, expected: &Expectation) -> Joints {
+        if views > 1 { *joints } else { first.at_range((joints::centre(&expected.joints) - first.origin).norm()) }
+    }
+
+    /// Those that show all of the hand first, and of those the furthest apart.
+    fn vantages(&self, expected: &Expectation) -> Vec<Vantage<'_>> {
+        let settings = &self.clip.settings.following;
+        let middle = joints::centre(&expected.joints);
+        let vantage = |(camera, own): (usize, &Camera)| {
+            let world_from_camera = self.clip.world_from_camera(self.frame.index, camera, &middle, &expected.velocity);
+            let pixels = expected
+                .joints
+                .iter()
+                .filter_map(|joint| own.lens.project(&world_from_camera.inverse_transform_point(joint).coords));
+            let shown = pixels.filter(|pixel| own.contains(pixel, 0.0)).count().min(settings.whole_joints);
+            let image = self.frame.images[camera].as_ref().filter(|_| shown >= settings.min_joints)?;
+            Some(Vantage { camera, image, world_from_camera, shown })
+        };
+        let mut left: Vec<Vantage> = self.clip.rig.cameras.iter().enumerate().filter_map(vantage).collect();
+        let mut chosen: Vec<Vantage> = Vec::new();
+        while !left.is_empty() && chosen.len() < settings.max_views {
+            let merit = |vantage: &Vantage| {
+                let sight = (middle - vantage.origin()).normalize();
+                let parallaxes = chosen.iter().map(|other| sight.angle(&(middle - other.origin())));
+                let on_axis = sight.dot(&(vantage.world_from_camera * Vector3::z()));
+                parallaxes.reduce(f64::min).unwrap_or(1.0 + on_axis) * (vantage.shown as f64 / JOINTS as f64).powi(2)
+            };
+            let best = (0..left.len()).max_by(|&a, &b| merit(&left[a]).total_cmp(&merit(&left[b])));
+            chosen.extend(best.map(|best| left.remove(best)));
+        }
         chosen
     }
 
-    /// How many of the first `cameras` show the whole hand.
-    pub fn showing_all(&self, cameras: &[usize], landmarks: &Joints) -> usize {
-        cameras.iter().take_while(|&&camera| landmarks_in_view(self.rig, camera, landmarks) >= NEARLY_ALL).count()
-    }
-
-    pub fn observe(&self, frame: &RigFrame, expected: &Expectation) -> Result<Option<Observation>, Finding> {
-        let mut expected = expected.clone();
-        let mut sightings: Vec<Sighting> = Vec::new();
-        let mut cameras = self.cameras_on(frame, &expected.landmarks);
-        // The network's errors differ a little between cameras and in a mirror, so each takes its turn.
-        let whole = self.showing_all(&cameras, &expected.landmarks);
-        cameras[..whole].rotate_left(expected.turn % whole.max(1));
-        for camera in cameras {
-            let Some(mut sighting) =
-                self.sight(frame, camera, &expected, (expected.turn + sightings.len()) % 2 == 1)?
-            else {
-                continue;
-            };
-            if sightings.is_empty() && self.is_sure(&sighting, expected.side) {
-                // The next camera is aimed at where the hand turned out to be.
-                expected.landmarks = sighting.at_range(self.rig, self.range_m(camera, &expected.landmarks));
+    /// The hand in one camera, looked at again if it turns out to sit badly in its window. If it `is_needed`,
+    /// because no other camera is sure of it, a doubt is worth another try.
+    fn look(&self, vantage: &Vantage, expected: &Expectation, is_needed: bool) -> Result<Option<Prediction>, Finding> {
+        let settings = &self.clip.settings.following;
+        let predict = |window: &Window| {
+            let picture = window.cut(self.clip.rig, vantage.image);
+            self.clip.models.landmarks.predict(window, &vantage.world_from_camera, &picture, expected.side)
+        };
+        let range_m = (joints::centre(&expected.joints) - vantage.origin()).norm();
+        let centred = |mut best: Prediction| {
+            for _ in 0..settings.reframings {
+                let better = vantage.window(&best.view.at_range(range_m), expected.size_m);
+                if best.view.presence < settings.hopeless_presence
+                    || misframing(&best.window, &better) < settings.max_misframing
+                {
+                    break;
+                }
+                let again = predict(&better)?;
+                if again.view.presence < best.view.presence.min(settings.lone_presence) {
+                    break;
+                }
+                best = again;
             }
-            if let (Some(regressor), Some(image)) = (&self.models.regressor, &frame.images[camera]) {
-                let side = expected.side.unwrap_or(if sighting.rightness > 0.5 { Side::Right } else { Side::Left });
-                regressor.refine(&mut sighting, side, &self.models.hand, self.rig, image)?;
-            }
-            sightings.push(sighting);
-            let sure = sightings.iter().filter(|sighting| self.is_sure(sighting, expected.side)).count();
-            if sure >= expected.views && (sightings.len() == 1 || self.agreed(&sightings, &expected).is_some()) {
-                break;
-            }
+            Ok::<_, Finding>(best)
+        };
+        let window = vantage.window(&expected.joints, expected.size_m);
+        let mut best = centred(predict(&window)?)?;
+        // The network takes a hint of the hand's size from its window, so a window that has shrunk would stay so.
+        if is_needed && (settings.hopeless_presence..settings.sure_presence).contains(&best.view.presence) {
+            let wider = centred(predict(&Window { half_width: window.half_width * settings.widening, ..window })?)?;
+            best = if wider.view.presence > best.view.presence { wider } else { best };
         }
-        Ok(self.reconcile(sightings, &expected))
+        let seen = best.view.landmarks.iter().filter(|landmark| landmark.visibility > 0.5).count();
+        Ok(Some(best).filter(|best| best.view.presence >= settings.min_presence && seen >= settings.min_seen_joints))
     }
 
-    /// The most sightings that show one hand of a likely size; of those, the surest.
-    fn reconcile(&self, mut sightings: Vec<Sighting>, expected: &Expectation) -> Option<Observation> {
-        sightings.sort_by(|a, b| merit(b, expected.side).total_cmp(&merit(a, expected.side)));
-        let without = |left_out: usize| [&sightings[..left_out], &sightings[left_out + 1..]].concat();
-        let mut choices = std::iter::once(sightings.clone()).chain((0..sightings.len()).rev().map(without));
-        let agreeing = choices
-            .find_map(|sightings| Some(Observation { landmarks: self.agreed(&sightings, expected)?, sightings }));
-        agreeing.or_else(|| {
-            let best = sightings.first()?;
-            let landmarks = lift::from_one(best, self.rig, expected.size_m);
-            Some(Observation { sightings: vec![best.clone()], landmarks })
-        })
+    /// The weightiest set of predictions that show one hand of a likely size, the surest first; and its joints.
+    fn agreeing(&self, predictions: &[Prediction], size_m: f64) -> (Vec<usize>, Joints) {
+        let settings = &self.clip.settings.following;
+        let mut order: Vec<usize> = (0..predictions.len()).collect();
+        order.sort_by(|&a, &b| predictions[b].view.presence.total_cmp(&predictions[a].view.presence));
+        let subsets = (1..1u32 << order.len()).filter_map(|bits| {
+            let members: Vec<usize> =
+                (0..order.len()).filter(|place| bits >> place & 1 == 1).map(|place| order[place]).collect();
+            let views: Vec<&View> = members.iter().map(|&member| &predictions[member].view).collect();
+            let lifted = lift(&views, size_m);
+            let is_likely = (joints::size(&lifted.joints) / size_m).ln().abs() < settings.max_size_ratio.ln();
+            let weight: f64 = views.iter().map(|view| view.presence - settings.hopeless_presence).sum();
+            (views.len() == 1 || is_likely && lifted.disagreement < settings.max_disagreement).then_some((
+                weight,
+                members,
+                lifted.joints,
+            ))
+        });
+        let (_, members, joints) = subsets.max_by(|a, b| a.0.total_cmp(&b.0)).expect("one view agrees with itself");
+        (members, joints)
     }
 
-    fn agreed(&self, sightings: &[Sighting], expected: &Expectation) -> Option<Joints> {
-        let lifted = lift::from_several(sightings, self.rig)?;
-        let size_ratio = sighting::size(&lifted.landmarks) / expected.size_m;
-        let likely = size_ratio.max(1.0 / size_ratio) < self.settings.most_size_ratio;
-        (likely && lifted.disagreement < self.settings.most_disagreement).then_some(lifted.landmarks)
-    }
-
-    fn is_sure(&self, sighting: &Sighting, side: Option<Side>) -> bool {
-        merit(sighting, side) >= self.settings.sure_presence
-    }
-
-    fn range_m(&self, camera: usize, landmarks: &Joints) -> f64 {
-        (sighting::centre(landmarks) - self.rig.cameras[camera].centre()).norm()
-    }
-
-    /// One camera's best sighting: tried another way if unsure.
-    fn sight(
+    /// Stereo from the surest view, kept where every view's mask says hand.
+    fn surface(
         &self,
-        frame: &RigFrame,
-        camera: usize,
-        expected: &Expectation,
-        mirrored: bool,
-    ) -> Result<Option<Sighting>, Finding> {
-        let mut tried: Vec<Sighting> = Vec::new();
-        for framing in self.settings.framings {
-            tried.extend(self.look(
-                frame,
-                &framing.window(self.rig, camera, &expected.landmarks, expected.size_m),
-                framing.mirrored ^ mirrored,
-                expected,
-            )?);
-            if tried.iter().any(|sighting| self.is_sure(sighting, expected.side)) {
-                break;
-            }
-        }
-        Ok(tried.into_iter().max_by(|a, b| merit(a, expected.side).total_cmp(&merit(b, expected.side))))
-    }
-
-    /// The hand in a window, looked at again if it turns out to sit badly in it.
-    fn look(
-        &self,
-        frame: &RigFrame,
-        window: &Window,
-        mirrored: bool,
-        expected: &Expectation,
-    ) -> Result<Option<Sighting>, Finding> {
-        let Some(image) = &frame.images[window.camera] else { return Ok(None) };
-        let mut sighting = self.models.landmarks.look(window, self.rig, image, mirrored)?;
-        if sighting.presence < self.settings.least_presence {
+        kept: &[&Prediction],
+        vantages: &[Vantage],
+        joints: &Joints,
+    ) -> Result<Option<Vec<Point3<f32>>>, Finding> {
+        let settings = &self.clip.settings.surface;
+        let placed = |vantage: &Vantage| Camera {
+            head_from_camera: vantage.world_from_camera,
+            ..self.clip.rig.cameras[vantage.camera].clone()
+        };
+        let is_partner = |vantage: &&Vantage| (vantage.origin() - kept[0].view.origin).norm() > settings.min_baseline_m;
+        let reference = vantages.iter().filter(|vantage| vantage.camera == kept[0].view.camera);
+        let views: Vec<(Camera, &Image)> = reference
+            .chain(vantages.iter().filter(is_partner))
+            .map(|vantage| (placed(vantage), vantage.image))
+            .collect();
+        if views.len() < 2 {
             return Ok(None);
         }
-        let framing = Framing { mirrored, ..self.settings.framings[0] };
-        let landmarks = sighting.at_range(self.rig, self.range_m(window.camera, &expected.landmarks));
-        let better = framing.window(self.rig, window.camera, &landmarks, expected.size_m);
-        if misframing(window, &better) > self.settings.most_misframing {
-            let again = self.models.landmarks.look(&better, self.rig, image, mirrored)?;
-            if again.presence >= sighting.presence.min(self.settings.sure_presence) {
-                sighting = again;
-            }
-        }
-        Ok(Some(sighting))
+        let views: Vec<(&Camera, &Image)> = views.iter().map(|(camera, image)| (camera, *image)).collect();
+        let middle = joints::centre(joints);
+        let radius_m = joints.iter().map(|joint| (joint - middle).norm()).fold(0.0, f64::max) + settings.margin_m;
+        let points =
+            depth::around(&views, middle, radius_m, &self.clip.models.matcher)?.into_iter().map(|point| point.position);
+        let skin: Vec<Point3<f32>> =
+            points.filter(|point| kept[0].hand_at(&point.cast()) > settings.min_hand_probability).collect();
+        let count = skin.len().min(settings.max_points);
+        Ok(Some((0..count).map(|index| skin[index * skin.len() / count]).collect()))
     }
-}
 
-/// Presence, lowered for a hand that looks like the other side's.
-fn merit(sighting: &Sighting, side: Option<Side>) -> f32 {
-    sighting.presence * side.map_or(1.0, |side| (0.5 + sighting.likeness(side)).min(1.0))
+    /// The cameras and the mirror take turns from step to step, since the errors differ between them.
+    fn second_opinions(
+        &self,
+        views: &[View],
+        vantages: &[Vantage],
+        joints: &Joints,
+        expected: &Expectation,
+        effort: Effort,
+    ) -> Result<Vec<View>, Finding> {
+        let count = if self.clip.models.regressor.is_some() { 0 } else { effort.second_opinions.min(views.len()) };
+        let opinions = (self.frame.index / self.clip.step..).take(count).filter_map(|turn| {
+            let ours = &views[turn % views.len()];
+            let vantage = vantages.iter().find(|vantage| vantage.camera == ours.camera)?;
+            let window = StockLandmarker::window(&vantage.window(joints, expected.size_m));
+            let picture = window.cut(self.clip.rig, vantage.image);
+            let mirrored = turn / views.len() % 2 == 1;
+            self.clip
+                .models
+                .stock
+                .opinion(&window, &vantage.world_from_camera, &picture, expected.side, mirrored, ours)
+                .transpose()
+        });
+        opinions.collect()
+    }
+
+    /// Puts the user's own network's landmarks in place of ours, if there is one.
+    fn regress(&self, views: &mut [View], vantages: &[Vantage], joints: &Joints, side: Side) -> Result<(), Finding> {
+        let Some(regressor) = &self.clip.models.regressor else { return Ok(()) };
+        for vantage in vantages {
+            let Some(view) = views.iter_mut().find(|view| view.camera == vantage.camera) else { continue };
+            let window = Regressor::window(&vantage.window(joints, joints::size(joints)));
+            let picture = window.cut(self.clip.rig, vantage.image);
+            let offsets =
+                regressor.offsets(&window, &vantage.world_from_camera, &picture, side, &self.clip.models.hand)?;
+            view.landmarks
+                .iter_mut()
+                .zip(offsets.into_iter().flatten())
+                .for_each(|(landmark, offset)| landmark.offset = offset);
+        }
+        Ok(())
+    }
 }
 
 /// How far the picture in one window lies from that in another, as a share of its width.
 fn misframing(used: &Window, wanted: &Window) -> f64 {
     /// A hand fills about this share of the way from a window's middle to its edge.
     const LEVER: f64 = 0.6;
-    let turn = shared::pose::log(&(wanted.camera_from_window.inverse() * used.camera_from_window));
+    let turn = pose::log(&(wanted.camera_from_window.inverse() * used.camera_from_window));
     let zoom = (used.half_width / wanted.half_width).ln();
     (turn.xy().norm() / wanted.half_width).hypot(LEVER * zoom).hypot(LEVER * turn.z / 2.0) / 2.0
 }

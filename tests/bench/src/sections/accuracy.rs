@@ -2,13 +2,18 @@
 
 use crate::context::Bench;
 
-const CASES: [&str; 9] = [
+const CASES: [&str; 14] = [
     "rendered/workbench",
     "rendered/still",
     "rendered/visitor",
     "rendered/beside",
     "rendered/walk",
     "rendered/sample",
+    "rendered/carry",
+    "rendered/gloves",
+    "rendered/brisk",
+    "rendered/captured",
+    "rendered/stacked",
     "real/aria-gen2-hands",
     "real/euroc-mh01",
     "real/euroc-v101-static",

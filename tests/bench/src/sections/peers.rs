@@ -22,7 +22,8 @@ pub fn run(bench: &mut Bench) -> anyhow::Result<()> {
             score(bench, peer, case, &["posed", "ate_mm", "rotation_deg"], cpu_s)?;
         }
     }
-    for case in ["rendered/workbench", "rendered/visitor"] {
+    for case in ["workbench", "visitor", "carry", "gloves", "brisk", "captured", "stacked"] {
+        let case = &format!("rendered/{case}");
         let peer = "mediapipe_triangulate";
         let cpu_s = Cost::of(&mut start(bench, &python, peer, case))?.cpu_s;
         score(bench, peer, case, &["recall", "precision", "mpjpe_mm", "pa_mpjpe_mm", "bystander_frames"], cpu_s)?;

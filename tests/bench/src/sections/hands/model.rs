@@ -1,41 +1,51 @@
-//! The built-in hand: where the network marks it, and whether it can move as real hands do.
+//! Whether the built-in hand can move as real hands do.
 
+use anyhow::Context;
 use evaluate::{TrueHand, Truth};
-use hands::Models;
 use hands::settings::Settings;
-use hands::studio::{Known, LANDMARK_OFFSETS_MM, fit_to_joints, measure_landmark_offsets};
-use nalgebra::{Point3, Vector3};
+use hands::{Clip, Models, Track};
+use nalgebra::Point3;
 use shared::hand::{Joints, Side};
+use shared::pose::Pose;
 use vision::statistics::{mean, quantile};
 
 use crate::context::Bench;
 
-pub fn offsets(bench: &mut Bench, models: &Models, settings: &Settings) -> anyhow::Result<()> {
-    let measured = measure_landmark_offsets(models, settings, if bench.long { 3000 } else { 300 })?;
-    let apart = measured
-        .iter()
-        .zip(LANDMARK_OFFSETS_MM)
-        .map(|(measured, built_in)| (measured - Vector3::from(built_in)).norm());
-    bench.record("own-hand", mean(apart).map(|apart_mm| ("offsets_apart_mm", apart_mm)));
-    if bench.long {
-        println!("offsets as measured: {:.1?}", measured.map(<[f64; 3]>::from));
-    }
-    Ok(())
-}
-
-/// Ten samples a second of real two-hand motion: believed closely, and then only as closely as landmarks are.
+/// Real two-hand motion at 30 Hz, of which the fit is given every third frame: believed closely, and then only as closely
+/// as landmarks are. It is scored at those frames, and between them.
 pub fn real_motion(bench: &mut Bench, models: &Models, settings: &Settings) -> anyhow::Result<()> {
     const CASE: &str = "real/umetrack-motion";
-    let tracks = Truth::read(&bench.case(CASE).join("truth"), 0.0)?.hands.into_iter().flatten();
-    let mut known = Vec::new();
-    for (side, track) in Side::BOTH.into_iter().zip(tracks) {
-        let rows = track.times_s.iter().zip(&track.values).step_by(3);
-        known.extend(rows.filter_map(|(&time_s, hand)| Some(Known { side, time_s, joints: joints(hand.as_ref()?) })));
-    }
+    const EVERY: usize = 3;
+    let truth = Truth::read(&bench.case(CASE).join("truth"), 0.0)?.hands.context("the case has no hands")?;
+    let stamps_ns: Vec<i64> = truth[0].times_s.iter().map(|time_s| (time_s * 1e9) as i64).collect();
+    let known: Vec<Vec<Option<Joints>>> =
+        truth.iter().map(|track| track.values.iter().map(|hand| hand.as_ref().map(joints)).collect()).collect();
+    let rig = scene::example_rig([640, 640]);
+    let heads = vec![super::head(Pose::identity()); stamps_ns.len()];
     for (name, sigma_m) in [("reach", 0.001), ("smoothed", 0.005)] {
-        let fitted = fit_to_joints(&models.hand, &settings.terms, &known, sigma_m);
-        let errors_mm = || fitted.iter().zip(&known).map(|(fitted, known)| error_mm(fitted, &known.joints));
-        let figures = [("mm", mean(errors_mm())), ("p95_mm", quantile(errors_mm(), 0.95))];
+        let track = |side: Side| {
+            let given = known[side as usize].iter().enumerate().step_by(EVERY);
+            // Each joint is in two of the three views.
+            let sigma_m = sigma_m * 2f64.sqrt() / settings.terms.reprojection;
+            let observations =
+                given.filter_map(|(frame, joints)| Some(studio::known::observation(frame, joints.as_ref()?, sigma_m)));
+            Track { side, own: true, observations: observations.collect() }
+        };
+        let solution =
+            hands::solve(Clip::new(&rig, &stamps_ns, &heads, models, settings), &Side::BOTH.map(track), &|_| Ok(()))?;
+        let mut errors_mm = [Vec::new(), Vec::new()];
+        for side in Side::BOTH {
+            let mesh = models.hand.shaped(&solution.shape, side);
+            for (index, (frame, known)) in solution.frames.iter().zip(&known[side as usize]).enumerate() {
+                let error = frame.hands[side as usize]
+                    .zip(*known)
+                    .map(|(found, known)| error_mm(&mesh.posed_joints(&found.pose), &known));
+                errors_mm[usize::from(index % EVERY > 0)].extend(error);
+            }
+        }
+        let [at, between] = errors_mm;
+        let figures =
+            [("mm", mean(at)), ("between_mm", mean(between.clone())), ("between_p95_mm", quantile(between, 0.95))];
         bench.record(CASE, figures.map(|(unit, value)| (format!("{name}_{unit}"), value.unwrap_or(f64::NAN))));
     }
     Ok(())

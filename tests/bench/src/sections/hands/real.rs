@@ -9,10 +9,9 @@ use anyhow::Context;
 use episode::Episode;
 use evaluate::Truth;
 use hands::settings::Settings;
-use hands::{Clip, Followed, Models, Trail};
+use hands::{Clip, Models, Solution, Track};
 use nalgebra::{Vector2, Vector3};
 use recording::{Recording, RigFrame};
-use shared::episode::{Frame, HeadSample, State};
 use shared::hand::{Joints, Side, joint};
 use shared::lens::{Lens, LensModel, Pixel};
 use shared::pose::Pose;
@@ -20,7 +19,9 @@ use shared::rig::{Camera, Rig};
 use vision::colour::Encoding;
 use vision::image::Image;
 use vision::plane::PlaneBuffer;
+use vision::statistics::median;
 
+use super::offsets::{self, Residual};
 use crate::context::Bench;
 
 /// Not head-worn, so every hand is taken for the wearer's.
@@ -29,24 +30,36 @@ pub fn two_fixed_cameras(bench: &mut Bench, models: &Models, settings: &Settings
     /// By the case's notes, the first camera does not show the hand before this.
     const FIRST_SHOWN: usize = 18;
     let recording = Recording::open(&bench.case(CASE).join("recording"), &Default::default())?;
+    let heads = vec![super::head(looking_down(40.0)); recording.stamps_ns.len()];
     let mut settings = settings.clone();
-    settings.following.others_views = settings.following.views;
-    let clip = Clip::new(&recording.rig, &recording.stamps_ns, models, &settings);
-    let followed = super::follow_recording(clip, &recording, &|_| looking_down(40.0))?.without_ownership();
-    let head = HeadSample {
-        world_from_head: Pose::identity(),
-        state: State::Measured,
-        segment: 0,
-        sigma_mm: 0.0,
-        keyframe: false,
-    };
-    let mut frames = vec![Frame { head: Some(head), ..Frame::default() }; recording.stamps_ns.len()];
-    let solution = hands::solve(clip, &followed, &mut frames, &|_| Ok(()))?;
+    settings.ownership.wrist_reach_m = f64::INFINITY;
+    settings.ownership.elbow_reach_m = f64::INFINITY;
+    settings.ownership.elbow_side_m = f64::INFINITY;
+    let clip = Clip::new(&recording.rig, &recording.stamps_ns, &heads, models, &settings);
+    let tracks = hands::assign(clip, hands::track(clip, &reconstruct::footage(&recording), &|_| Ok(()))?);
+    let solution = hands::solve(clip, &tracks, &|_| Ok(()))?;
+    let frames = &solution.frames;
     let share_of = |side: Side| {
         frames[FIRST_SHOWN..].iter().filter(|frame| frame.hands[side as usize].is_some()).count() as f64
             / frames[FIRST_SHOWN..].len() as f64
     };
-    let reprojection_px = solution.reprojection_px.unwrap_or(f64::NAN);
+    // From the stock network's landmarks, less what is steady in where it marks this hand.
+    let mesh = models.hand.shaped(&solution.shape, Side::Right);
+    let right =
+        tracks.iter().filter(|track| track.own && track.side == Side::Right).flat_map(|track| &track.observations);
+    let views =
+        right.filter_map(|seen| Some((frames[seen.frame].hands[Side::Right as usize]?.pose, &seen.second_opinions)));
+    let mut residuals = Vec::new();
+    let mut px_per_rad = Vec::new();
+    for (pose, view) in views.flat_map(|(pose, views)| views.iter().map(move |view| (pose, view))) {
+        residuals.push(Residual::of_each_joint(&mesh, &pose, view));
+        px_per_rad.push(recording.rig.cameras[view.camera].lens.px_per_rad());
+    }
+    let steady = &offsets::steady(&residuals);
+    let left_px = residuals.iter().zip(px_per_rad).flat_map(|(residuals, px_per_rad)| {
+        residuals.iter().zip(steady).map(move |(residual, steady)| residual.left_rad(steady) * px_per_rad)
+    });
+    let reprojection_px = median(left_px).unwrap_or(f64::NAN);
     bench.record(
         CASE,
         [
@@ -58,18 +71,20 @@ pub fn two_fixed_cameras(bench: &mut Bench, models: &Models, settings: &Settings
     Ok(())
 }
 
-/// One camera gives no range, so this is finding and following only. A trail's side is what the network makes of it.
+/// One camera gives no range, so the hands are scored only in its picture.
 pub fn one_worn_camera(bench: &mut Bench, models: &Models, settings: &Settings) -> anyhow::Result<()> {
     let rig = pinhole([1920, 1080], 736.6339);
-    let (mut in_view, mut boxed, mut rightly_sided, mut side_changes) = (0.0, 0.0, 0.0, 0.0);
+    let [mut in_view, mut boxed, mut rightly_sided, mut side_changes] = [0.0; 4];
     for name in ["add_remove_lid-0", "assemble_disassemble_furniture_bench_stool-14", "basic_pick_and_place-0"] {
-        let (folder, number) = (bench.case("real/egodex").join(name), name.rsplit('-').next().unwrap_or_default());
+        let folder = bench.case("real/egodex").join(name);
+        let number = name.rsplit('-').next().unwrap_or_default();
         let truth = Truth::read(&folder.join("truth"), 0.0)?;
         let world_from_head = |frame: usize| truth.head.values[frame].unwrap_or_default();
-        let (followed, step) =
+        let (tracks, solution, step) =
             follow_file(&folder.join(format!("{number}.mp4")), &rig, models, settings, &world_from_head)?;
-        // For each trail, the sides of the reference's hands that it alone held.
-        let mut held = vec![BTreeSet::new(); followed.trails().len()];
+        let meshes = Side::BOTH.map(|side| models.hand.shaped(&solution.shape, side));
+        // For each track, the sides of the reference's hands that it alone held.
+        let mut held = vec![BTreeSet::new(); tracks.len()];
         for (side, track) in Side::BOTH.into_iter().zip(truth.hands.iter().flatten()) {
             for (time_s, hand) in track.times_s.iter().zip(&track.values) {
                 let frame = (time_s * 30.0).round() as usize;
@@ -82,19 +97,22 @@ pub fn one_worn_camera(bench: &mut Bench, models: &Models, settings: &Settings) 
                 else {
                     continue;
                 };
-                let holds = |trail: &Trail| {
-                    trail.at(frame).is_some_and(|sample| {
-                        sample.frame == frame && Area::of(&rig, &sample.observation.landmarks).holds(&knuckle)
+                let in_head = |joint| world_from_head(frame).inverse_transform_point(&joint);
+                let holds = |track: &Track| {
+                    let hand = solution.frames[frame].hands[track.side as usize];
+                    let fitted = hand.filter(|_| track.own && track.near(frame).is_some());
+                    fitted.is_some_and(|hand| {
+                        Area::of(&rig, &meshes[track.side as usize].posed_joints(&hand.pose).map(in_head))
+                            .holds(&knuckle)
                     })
                 };
-                let holders: Vec<usize> = (0..held.len()).filter(|&trail| holds(&followed.trails()[trail].0)).collect();
+                let holders: Vec<usize> = (0..held.len()).filter(|&track| holds(&tracks[track])).collect();
                 if let [only] = holders[..] {
                     held[only].insert(side);
                 }
                 in_view += 1.0;
                 boxed += f64::from(!holders.is_empty());
-                rightly_sided +=
-                    f64::from(holders.iter().any(|&trail| followed.trails()[trail].0.side() == Some(side)));
+                rightly_sided += f64::from(holders.iter().any(|&track| tracks[track].side == side));
             }
         }
         side_changes += held.iter().filter(|sides| sides.len() > 1).count() as f64;
@@ -108,21 +126,22 @@ pub fn one_worn_camera(bench: &mut Bench, models: &Models, settings: &Settings) 
 
 /// Single pictures with no calibration: a lens of 70° and a head that looks at the table are assumed.
 pub fn stills(bench: &mut Bench, models: &Models, settings: &Settings) -> anyhow::Result<()> {
-    let (folder, rig) = (bench.case("real/egohands"), pinhole([1280, 720], 915.0));
+    let folder = bench.case("real/egohands");
+    let rig = pinhole([1280, 720], 915.0);
     let labels = std::fs::read_to_string(folder.join("labels.csv"))?;
     let rows: Vec<Vec<&str>> = labels.lines().skip(1).map(|line| line.split(',').collect()).collect();
     // For the wearer's and for the partner's: how many there are, are found, and are given to the wearer on the right side.
     let mut counts = [[0.0; 3]; 2];
     for picture in rows.chunk_by(|a, b| a[0] == b[0]) {
-        let (followed, _) = follow_file(&folder.join(picture[0][0]), &rig, models, settings, &|_| looking_down(30.0))?;
+        let (tracks, ..) = follow_file(&folder.join(picture[0][0]), &rig, models, settings, &|_| looking_down(30.0))?;
         for row in picture {
             let corners: Vec<f64> = row[2..].iter().map(|cell| cell.parse()).collect::<Result<_, _>>()?;
             let labelled = Area(Pixel::from_slice(&corners[..2]), Pixel::from_slice(&corners[2..]));
-            let found = followed
-                .trails()
-                .iter()
-                .find(|(trail, _)| labelled.holds(&Area::of(&rig, &trail.last().observation.landmarks).middle()));
-            let (others, side) = (row[1].starts_with("your"), found.and_then(|(_, side)| *side));
+            let in_head = |joint| looking_down(30.0).inverse_transform_point(&joint);
+            let found =
+                tracks.iter().find(|track| labelled.holds(&Area::of(&rig, &track.last().joints.map(in_head)).middle()));
+            let others = row[1].starts_with("your");
+            let side = found.filter(|track| track.own).map(|track| track.side);
             let taken = side.is_some_and(|side| others || row[1].ends_with(side.name()));
             counts[usize::from(others)]
                 .iter_mut()
@@ -136,6 +155,26 @@ pub fn stills(bench: &mut Bench, models: &Models, settings: &Settings) -> anyhow
             ["labelled", "found", "taken"].map(|what| format!("{whose}_{what}")).into_iter().zip(counts),
         );
     }
+    Ok(())
+}
+
+/// One camera with no calibration and no reference: a lens of 100° and a head that looks at the table are assumed.
+pub fn gloves(bench: &mut Bench, models: &Models, settings: &Settings) -> anyhow::Result<()> {
+    const CASE: &str = "real/gloves";
+    let rig = pinhole([480, 270], 200.0);
+    let mut followed = 0;
+    let mut possible = 0;
+    for name in ["egotouch-1.mp4", "egotouch-2.mp4", "egotouch-3.mp4"] {
+        let (tracks, solution, _) =
+            follow_file(&bench.case(CASE).join(name), &rig, models, settings, &|_| looking_down(45.0))?;
+        followed += tracks
+            .iter()
+            .filter(|track| track.own)
+            .map(|track| track.last().frame + 1 - track.first().frame)
+            .sum::<usize>();
+        possible += 2 * solution.frames.len();
+    }
+    bench.record(CASE, [("followed", followed as f64 / possible as f64)]);
     Ok(())
 }
 
@@ -157,34 +196,34 @@ fn pinhole(size_px: [u32; 2], focal_px: f64) -> Rig {
     Rig { cameras: vec![Camera { name: "cam0".into(), size_px, lens, head_from_camera: Pose::identity() }] }
 }
 
-/// A lone video at 30 Hz or a picture, which is no recording; and the frames between samples.
+/// A lone video at 30 Hz or a picture, which is no recording: its tracks, their fit, and the frames between steps.
 fn follow_file(
     path: &Path,
     rig: &Rig,
     models: &Models,
     settings: &Settings,
     world_from_head: &dyn Fn(usize) -> Pose,
-) -> anyhow::Result<(Followed, usize)> {
+) -> anyhow::Result<(Vec<Track>, Solution, usize)> {
     let raw = ["-vf", "scale=out_color_matrix=bt709:out_range=tv", "-pix_fmt", "yuv420p", "-f", "rawvideo", "-"];
     let bytes =
         Command::new("ffmpeg").args(["-v", "error", "-i"]).arg(path).args(raw).output().context("ffmpeg")?.stdout;
     let [width, height] = rig.cameras[0].size_px.map(|side| side as usize);
-    let pictures: Vec<&[u8]> = bytes.chunks_exact(width * height * 3 / 2).collect();
-    let stamps_ns: Vec<i64> = (0..pictures.len() as i64).map(|frame| frame * 1_000_000_000 / 30).collect();
-    let replay = |range: Range<usize>, take: &mut dyn FnMut(RigFrame)| {
-        for index in range {
-            let plane = |quarters: Range<usize>, shrink: usize| {
-                let data =
-                    pictures[index][quarters.start * width * height / 4..quarters.end * width * height / 4].to_vec();
-                PlaneBuffer { data, width: width / shrink, height: height / shrink }
-            };
-            let image = Image::new([plane(0..4, 1), plane(4..5, 2), plane(5..6, 2)], Encoding::HD_VIDEO);
-            take(RigFrame { index, stamp_ns: stamps_ns[index], images: vec![Some(image)] });
-        }
-        Ok(())
+    let pictures = bytes.chunks_exact(width * height * 3 / 2);
+    let stamps_ns = super::stamps_at_30_hz(pictures.len());
+    let frame = |(index, picture): (usize, &[u8])| {
+        let plane = |quarters: Range<usize>, shrink: usize| {
+            let data = picture[quarters.start * width * height / 4..quarters.end * width * height / 4].to_vec();
+            PlaneBuffer { data, width: width / shrink, height: height / shrink }
+        };
+        let image = Image::new([plane(0..4, 1), plane(4..5, 2), plane(5..6, 2)], Encoding::HD_VIDEO);
+        RigFrame { index, stamp_ns: stamps_ns[index], images: vec![Some(image)] }
     };
-    let clip = Clip::new(rig, &stamps_ns, models, settings);
-    Ok((super::follow(clip, &replay, world_from_head)?, clip.step))
+    let frames: Vec<RigFrame> = pictures.enumerate().map(frame).collect();
+    let heads: Vec<_> = (0..frames.len()).map(|frame| super::head(world_from_head(frame))).collect();
+    let clip = Clip::new(rig, &stamps_ns, &heads, models, settings);
+    let tracks = hands::assign(clip, hands::track(clip, &hands::in_memory(&frames), &|_| Ok(()))?);
+    let solution = hands::solve(clip, &tracks, &|_| Ok(()))?;
+    Ok((tracks, solution, clip.step))
 }
 
 /// A box in the first camera's picture.
@@ -194,10 +233,9 @@ impl Area {
     /// The landmarks' box, and a tenth of its longer side all round for the flesh.
     fn of(rig: &Rig, landmarks: &Joints) -> Self {
         let pixels = || landmarks.iter().filter_map(|landmark| rig.cameras[0].project(landmark));
-        let [least, most] =
-            [Pixel::inf, Pixel::sup].map(|keep| pixels().reduce(|a, b| keep(&a, &b)).unwrap_or_default());
-        let flesh = Vector2::repeat((most - least).max() / 10.0);
-        Self(least - flesh, most + flesh)
+        let [min, max] = [Pixel::inf, Pixel::sup].map(|keep| pixels().reduce(|a, b| keep(&a, &b)).unwrap_or_default());
+        let flesh = Vector2::repeat((max - min).max() / 10.0);
+        Self(min - flesh, max + flesh)
     }
 
     fn middle(&self) -> Pixel {

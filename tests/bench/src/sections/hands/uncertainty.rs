@@ -15,7 +15,7 @@ struct Pair {
     found: Joints,
     truth: Joints,
     /// Found less true, along the axes of the hand.
-    misses_mm: [Vector3<f64>; JOINTS],
+    residuals_mm: [Vector3<f64>; JOINTS],
 }
 
 pub fn run(bench: &mut Bench) -> anyhow::Result<()> {
@@ -24,7 +24,7 @@ pub fn run(bench: &mut Bench) -> anyhow::Result<()> {
         let pairs = pairs(bench, case)?;
         // What is the same in every frame of the hand's own frame is a matter of where each skeleton puts its joints.
         let steady_mm = (0..JOINTS).map(|joint| {
-            (pairs.iter().map(|pair| pair.misses_mm[joint]).sum::<Vector3<f64>>() / pairs.len() as f64).norm()
+            (pairs.iter().map(|pair| pair.residuals_mm[joint]).sum::<Vector3<f64>>() / pairs.len() as f64).norm()
         });
         bench.record(case, mean(steady_mm).map(|steady_mm| ("steady_offset_mm", steady_mm)));
         all.extend(pairs.iter().map(|pair| (pair.sigma_mm, error_mm(&pair.found, &pair.truth))));
@@ -47,28 +47,25 @@ pub fn run(bench: &mut Bench) -> anyhow::Result<()> {
 fn pairs(bench: &mut Bench, case: &str) -> anyhow::Result<Vec<Pair>> {
     let episode = Episode::open(&bench.episode(case)?.0)?;
     let truth = Truth::read(&bench.case(case).join("truth"), episode.manifest.first_stamp_ns as f64 / 1e9)?;
-    let (meshes, mut pairs) = (episode.hands()?, Vec::new());
+    let meshes = episode.hands()?;
+    let mut pairs = Vec::new();
     for frame in episode.frames(0..episode.manifest.frame_count) {
         let frame = frame?;
         let time_s = (frame.stamp_ns - episode.manifest.first_stamp_ns) as f64 / 1e9;
         pairs.extend(Side::BOTH.into_iter().filter_map(|side| {
-            let (hand, mesh) = (frame.hands[side as usize]?, &meshes[side as usize]);
+            let hand = frame.hands[side as usize]?;
             let true_from_found = truth.head.at(time_s)? * frame.head?.world_from_head.inverse();
             let (before, after, share) = truth.hands.as_ref()?[side as usize].around(time_s)??;
-            let (found, truth) = (
-                mesh.posed_joints(&hand.pose).map(|joint| true_from_found * joint),
-                joints(if share < 0.5 { before } else { after }),
-            );
+            let found = meshes[side as usize].posed_joints(&hand.pose).map(|joint| true_from_found * joint);
+            let truth = joints(if share < 0.5 { before } else { after });
             let laid = Alignment::rigid(&found, &truth)?;
-            let (to_hand, flip) = (
-                (true_from_found * hand.pose.world_from_wrist).rotation.inverse(),
-                if side == Side::Left { -1.0 } else { 1.0 },
-            );
-            let misses_mm = std::array::from_fn(|joint| {
+            let to_hand = (true_from_found * hand.pose.world_from_wrist).rotation.inverse();
+            let flip = if side == Side::Left { -1.0 } else { 1.0 };
+            let residuals_mm = std::array::from_fn(|joint| {
                 (to_hand * (laid.apply(&found[joint]) - truth[joint])).component_mul(&Vector3::new(flip, 1.0, 1.0))
                     * 1e3
             });
-            Some(Pair { sigma_mm: hand.sigma_mm.into(), found, truth, misses_mm })
+            Some(Pair { sigma_mm: hand.sigma_mm.into(), found, truth, residuals_mm })
         }));
     }
     Ok(pairs)
