@@ -10,12 +10,14 @@ use crate::Clip;
 const NECK_BEHIND_M: f64 = 0.12;
 const NECK_BELOW_M: f64 = 0.2;
 const SHOULDER_M: f64 = 0.18;
-/// How far the cameras may look down along the trunk, by their mounting and the neck's bend; the usual is in the middle.
+/// How far the cameras may look down along the trunk, by their mounting and the neck's bend; the usual is in the
+/// middle.
 const PITCHES_DEG: [f64; 3] = [10.0, 35.0, 60.0];
 /// How far the trunk may turn from where the head faces.
 const TWISTS_DEG: [f64; 3] = [-25.0, 0.0, 25.0];
 
-/// The log odds that a way up gains by agreeing with gravity and with the pictures, and by having the cameras side by side.
+/// The log odds that a way up gains by agreeing with gravity and with the pictures, and by having the cameras side by
+/// side.
 const GRAVITY_WORTH: f64 = 2.0;
 const PICTURES_WORTH: f64 = 1.5;
 const BASELINE_WORTH: f64 = 1.5;
@@ -76,7 +78,7 @@ impl Body {
     }
 
     /// From a point to the nearest place where that shoulder can be.
-    pub fn to_shoulder_m(&self, side: Side, point: &Point3<f64>) -> f64 {
+    pub fn shoulder_gap_m(&self, side: Side, point: &Point3<f64>) -> f64 {
         let places = PITCHES_DEG.iter().flat_map(|&pitch| TWISTS_DEG.map(|twist| self.shoulder(side, pitch, twist)));
         places.map(|place| (point - place).norm()).fold(f64::INFINITY, f64::min)
     }

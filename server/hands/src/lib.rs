@@ -11,9 +11,11 @@ pub mod nets;
 mod observation;
 mod output;
 mod ownership;
+mod reach;
 pub mod settings;
 mod spline;
 mod track;
+mod tracking;
 pub mod window;
 
 pub use clip::{Clip, Progress};
@@ -23,7 +25,8 @@ pub use observation::{Landmark, Observation, View};
 pub use output::{Solution, solve};
 pub use ownership::assign;
 use shared::finding::Finding;
-pub use track::{Footage, Frames, Track, in_memory, track};
+pub use track::Track;
+pub use tracking::{Footage, Frames, in_memory, track};
 
 /// The whole stage.
 pub fn reconstruct(clip: Clip, footage: &Footage, progress: &Progress) -> Result<Solution, Finding> {

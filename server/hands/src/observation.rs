@@ -111,8 +111,8 @@ impl Observation {
         (0..JOINTS).filter(|&joint| self.visibility(joint) > 0.5).collect()
     }
 
-    /// Whether most of its outline or of `other`'s is the other's too, in some camera: then both are of one hand, however
-    /// differently they read its fingers.
+    /// Whether most of its outline or of `other`'s is the other's too, in some camera: then both are of one hand,
+    /// however differently they read its fingers.
     pub fn shares_outline(&self, other: &Self) -> bool {
         /// As a share of the hand's size.
         const NEAR: f64 = 0.04;

@@ -115,10 +115,10 @@ fn fill_other(clip: Clip, track: &Track, frames: &mut [Frame]) {
     for pair in track.observations.windows(2) {
         let [from, to] = [&pair[0], &pair[1]];
         let end = to.frame + usize::from(to.frame == track.last().frame);
-        for frame in from.frame..end {
+        for (frame, filled) in (from.frame..).zip(&mut frames[from.frame..end]) {
             let share = clip.seconds_between(from.frame, frame) / clip.seconds_between(from.frame, to.frame);
             let joints = std::array::from_fn(|joint| from.joints[joint].lerp(&to.joints[joint], share).cast());
-            frames[frame].others.push(OtherHand { joints });
+            filled.others.push(OtherHand { joints });
         }
     }
 }

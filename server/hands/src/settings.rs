@@ -17,7 +17,8 @@ pub struct Search {
     pub max_palms_a_tile: usize,
     /// To begin a track.
     pub new_presence: f64,
-    /// What has moved this share of its size in the world is no part of the room: if it looks clearly like a hand, and anyway.
+    /// What has moved this share of its size in the world is no part of the room: if it looks clearly like a hand, and
+    /// anyway.
     pub min_travel: f64,
     pub telling_travel: f64,
     /// While both of the wearer's hands are followed, one tile in this many steps is searched for others'.
@@ -113,7 +114,8 @@ pub struct Terms {
     pub second_opinion: f64,
     pub relative_depth: f64,
     pub pose_prior: f64,
-    /// Of a landmark that the network guesses: for the poses, and for the shape, which one steady wrong guess would bend.
+    /// Of a landmark that the network guesses: for the poses, and for the shape, which one steady wrong guess would
+    /// bend.
     pub hidden_weight: f64,
     pub shape_hidden_weight: f64,
     /// Of a covered finger's joints from a usual grasp.
@@ -164,7 +166,8 @@ pub struct Schedule {
 pub struct Output {
     /// A longer gap stays missing: a hand can do anything in half a second.
     pub longest_bridge_s: f64,
-    /// A hand is carried past its first and last observations to the next frame that was looked at, if that is this near.
+    /// A hand is carried past its first and last observations to the next frame that was looked at, if that is this
+    /// near.
     pub overhang_s: f64,
     /// A hand whose expected error is larger than this is left missing.
     pub max_sigma_m: f64,

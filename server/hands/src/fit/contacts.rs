@@ -56,7 +56,8 @@ impl<'a> Skin<'a> {
         }
     }
 
-    /// 0 to 1: that no thing lies in front of a vertex's bone. Where one does, what seems the hand's edge is the thing's.
+    /// 0 to 1: that no thing lies in front of a vertex's bone. Where one does, what seems the hand's edge is the
+    /// thing's.
     fn uncovered(&self, vertex: usize, view: &View) -> f64 {
         let ends = self.posed.shaped.mesh.influences[vertex].iter().filter(|(bone, _)| *bone > 0);
         let covered: f32 =
@@ -101,8 +102,8 @@ impl<'a> Skin<'a> {
         contacts.collect()
     }
 
-    /// Each point of the stereo surface draws the nearest vertex that shows in its view. A surface that is sparse, or that
-    /// has not the hand's form, is left out and has no effect.
+    /// Each point of the stereo surface draws the nearest vertex that shows in its view. A surface that is sparse, or
+    /// that has not the hand's form, is left out and has no effect.
     pub fn on_surface(&self, surface: &[Point3<f32>], view: &View, drawn: &Drawn) -> Result<Vec<Contact>, Gate> {
         /// The mesh's range is less sure than its place in the picture.
         const RANGE_WEIGHT: f32 = 0.3;

@@ -1,12 +1,14 @@
 //! One observation of one of the wearer's hands, with what the fit has made of it so far.
 
-use nalgebra::Vector3;
+use nalgebra::{SVector, Vector3};
 use shared::episode::Gate;
 use shared::hand::Side;
 
-use super::motion::Agility;
 use crate::model::Posed;
 use crate::observation::Observation;
+
+/// Factors on the standard deviations of acceleration: of the wrist's position, of its rotation, and of each digit.
+pub type Agility = SVector<f64, 7>;
 
 #[derive(Clone)]
 pub struct Knot<'a> {

@@ -27,8 +27,7 @@ use shared::hand::Joints;
 use vision::solve::LevenbergMarquardt;
 
 use self::contacts::Skin;
-use self::knot::Knot;
-use self::motion::Agility;
+use self::knot::{Agility, Knot};
 use self::problem::{Fit, State};
 use crate::model::{Articulated, PoseParameters, Posed};
 use crate::settings::{Settings, Terms};

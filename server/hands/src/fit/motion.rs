@@ -8,7 +8,7 @@ use nalgebra::{Matrix3, SVector, Vector3};
 use shared::pose;
 use vision::solve::Loss;
 
-use super::knot::Knot;
+use super::knot::{Agility, Knot};
 use super::rows::Rows;
 use crate::model::{ANGLES, FREEDOMS, PoseParameters, TIPS};
 use crate::settings::Terms;
@@ -17,9 +17,6 @@ use crate::settings::Terms;
 const STATED_SPAN_S: f64 = 0.1;
 /// One large motion must not dominate.
 const MOTION_LOSS: Loss = Loss::Huber(1.5);
-
-/// Factors on the standard deviations of acceleration: of the wrist's position, of its rotation, and of each digit.
-pub type Agility = SVector<f64, 7>;
 
 /// The entry of [`Agility`] for one of a pose's unknowns.
 fn part(unknown: usize) -> usize {

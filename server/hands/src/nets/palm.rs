@@ -14,7 +14,8 @@ const SAME_HAND: f64 = 0.25;
 
 pub struct PalmDetector(Network);
 
-/// In pixels from the tile's corner: the middle of the hand's window, the log of its side, the wrist and the middle knuckle.
+/// In pixels from the tile's corner: the middle of the hand's window, the log of its side, the wrist and the middle
+/// knuckle.
 type Palm = SVector<f64, 7>;
 
 impl PalmDetector {

@@ -11,8 +11,8 @@ use vision::statistics::{mean, quantile};
 
 use crate::context::Bench;
 
-/// Real two-hand motion at 30 Hz, of which the fit is given every third frame: believed closely, and then only as closely
-/// as landmarks are. It is scored at those frames, and between them.
+/// Real two-hand motion at 30 Hz, of which the fit is given every third frame: believed closely, and then only as
+/// closely as landmarks are. It is scored at those frames, and between them.
 pub fn real_motion(bench: &mut Bench, models: &Models, settings: &Settings) -> anyhow::Result<()> {
     const CASE: &str = "real/umetrack-motion";
     const EVERY: usize = 3;

@@ -130,7 +130,8 @@ pub fn stills(bench: &mut Bench, models: &Models, settings: &Settings) -> anyhow
     let rig = pinhole([1280, 720], 915.0);
     let labels = std::fs::read_to_string(folder.join("labels.csv"))?;
     let rows: Vec<Vec<&str>> = labels.lines().skip(1).map(|line| line.split(',').collect()).collect();
-    // For the wearer's and for the partner's: how many there are, are found, and are given to the wearer on the right side.
+    // For the wearer's and for the partner's: how many there are, are found, and are given to the wearer on the right
+    // side.
     let mut counts = [[0.0; 3]; 2];
     for picture in rows.chunk_by(|a, b| a[0] == b[0]) {
         let (tracks, ..) = follow_file(&folder.join(picture[0][0]), &rig, models, settings, &|_| looking_down(30.0))?;

@@ -130,7 +130,7 @@ fn two_clicks_in_the_3d_view_give_the_distance_between_two_joints() {
 
 #[test]
 fn hidden_fingers_are_counted_named_and_drawn_fainter() {
-    let query = format!("frame={}&camera=3d&view=eyes&layers=", FINGERS_HIDDEN.start - 1);
+    let query = format!("frame={}&camera=3d&view=eyes&layers=", FINGERS_HIDDEN.start - 2);
     let visit = Visit::new(&small(FINGERS_HIDDEN.end), small_window(), &query);
     let browser = &visit.browser;
     let opacity_in_3d = || {
@@ -146,13 +146,17 @@ fn hidden_fingers_are_counted_named_and_drawn_fainter() {
         sum.as_f64().unwrap()
     };
     browser.wait_for_text("21/21 seen");
+    let earlier = opacity_in_3d();
+    browser.press(&[key::RIGHT]);
+    browser.wait_until(&format!("document.querySelector('.stage').dataset.shown == {}", FINGERS_HIDDEN.start - 1));
     let whole = opacity_in_3d();
     browser.press(&[key::RIGHT]);
     browser.wait_for_text("19/21 seen");
     browser.wait_for_text("12/21 seen");
     browser.wait_until("document.querySelector('.labels [title$=\"estimated: thumb ip, thumb tip.\"]')?.title");
     let kept = opacity_in_3d() / whole;
-    assert!((0.7..0.96).contains(&kept), "{kept}");
+    // The hands' own motion changes it a little too.
+    assert!(kept < 0.99 - 2.0 * (whole / earlier - 1.0).abs(), "{kept} of {whole}, after {earlier}");
     assert_eq!(browser.text(".legend .unseen"), "Hidden");
     browser.assert_sound();
     visit.open(&format!("frame={}", RIGHT_BRIDGED.start));

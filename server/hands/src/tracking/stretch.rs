@@ -10,12 +10,13 @@ use vision::statistics::mean;
 use super::follow::Follower;
 use super::observe::{Expectation, Observer};
 use super::reel::{Footage, Reel};
+use super::scenery;
 use super::search::Sweep;
-use super::{Track, scenery};
 use crate::Clip;
 use crate::body::Body;
 use crate::observation::Observation;
-use crate::ownership;
+use crate::reach;
+use crate::track::Track;
 
 pub struct Stretch<'a, 'b> {
     clip: Clip<'a>,
@@ -69,7 +70,7 @@ impl<'a, 'b> Stretch<'a, 'b> {
 
     /// Where two tracks have arrived at one hand, the surer goes on.
     fn admit(&mut self, mut follower: Follower) {
-        follower.track.own = ownership::log_odds(self.clip, self.body, follower.track.side, follower.track.recent())
+        follower.track.own = reach::log_odds(self.clip, self.body, follower.track.side, follower.track.recent())
             > self.clip.settings.ownership.min_likely
             && (self.clip.seconds_between(follower.track.first().frame, follower.track.last().frame)
                 < self.clip.settings.search.eager_s
@@ -85,7 +86,7 @@ impl<'a, 'b> Stretch<'a, 'b> {
     }
 
     fn sureness(&self, side: Side, observations: &[Observation]) -> f64 {
-        mean(observations.iter().map(|seen| ownership::sureness(self.clip, self.body, side, seen))).unwrap_or(0.0)
+        mean(observations.iter().map(|seen| reach::sureness(self.clip, self.body, side, seen))).unwrap_or(0.0)
     }
 
     fn missing(&self) -> Vec<Side> {
@@ -182,7 +183,7 @@ impl<'a, 'b> Stretch<'a, 'b> {
         if self.live.iter().any(holds) {
             return Ok(());
         }
-        let own = ownership::log_odds(self.clip, self.body, side, std::slice::from_ref(&found))
+        let own = reach::log_odds(self.clip, self.body, side, std::slice::from_ref(&found))
             > self.clip.settings.ownership.min_likely;
         let known: Vec<&Track> = self.ended.iter().chain(self.live.iter().map(|live| &live.track)).collect();
         let path = self.steps[..=step].iter().rev().copied();
@@ -206,11 +207,13 @@ pub fn pursue(
     let mut follower = Follower::new(track);
     for frame in path.skip(1) {
         let last = follower.track.last();
-        if known.iter().any(|other| {
-            other.side == follower.track.side
-                && other.near(last.frame).is_some_and(|own| own.doubt.is_none())
-                && other.meets(clip, other.side, last)
-        }) {
+        let is_known = |other: &&Track| {
+            let is_sure = other.near(last.frame).is_some_and(|own| own.doubt.is_none());
+            other.side == follower.track.side && is_sure && other.meets(clip, other.side, last)
+        };
+        // Going back past the kept pictures means decoding from a key frame again.
+        let is_worth_it = frame > last.frame || reel.has(frame) || follower.track.own && last.doubt.is_none();
+        if !is_worth_it || known.iter().any(is_known) {
             break;
         }
         let frames = reel.between(last.frame, frame)?;

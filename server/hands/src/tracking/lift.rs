@@ -17,8 +17,8 @@ pub struct Lifted {
     pub disagreement: f64,
 }
 
-/// The inverse of the hand's range from the first view: linear least squares on the parallax in the others, with a prior
-/// from `size_m` that decides where there is little parallax or none.
+/// The inverse of the hand's range from the first view: linear least squares on the parallax in the others, with a
+/// prior from `size_m` that decides where there is little parallax or none.
 fn inverse_range(views: &[&View], size_m: f64) -> f64 {
     let by_size = views[0].size_rad() / size_m;
     let mut information = (SIZE_DOUBT * by_size).powi(-2);

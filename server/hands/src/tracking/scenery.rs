@@ -3,12 +3,12 @@
 use vision::statistics::quantile;
 use vision::triangulate::{Ray, triangulate};
 
-use super::Track;
 use crate::observation::{Observation, View};
+use crate::track::Track;
 use crate::{Clip, joints};
 
-/// In how many of three ways a track has shown that it is no part of the room: the stock network has seconded it, cameras
-/// far apart have given it a hand's size, and it has moved.
+/// In how many of three ways a track has shown that it is no part of the room: the stock network has seconded it,
+/// cameras far apart have given it a hand's size, and it has moved.
 pub fn proofs(clip: Clip, track: &Track) -> usize {
     let settings = &clip.settings.search;
     let seen = &track.observations;

@@ -6,10 +6,10 @@ use shared::hand::Joints;
 use vision::image::RigFrame;
 use vision::statistics::median;
 
-use super::Track;
 use super::appearance::Appearance;
 use super::observe::{Effort, Expectation, Observer};
 use crate::observation::Observation;
+use crate::track::Track;
 use crate::{Clip, joints};
 
 /// A track that is being followed. Its observations are in the order that they were made in.
@@ -92,8 +92,8 @@ impl Follower {
         }
     }
 
-    /// Where its own speed would have taken it. Failing that, where its look leads, or where it would be had it gone along
-    /// with the head.
+    /// Where its own speed would have taken it. Failing that, where its look leads, or where it would be had it gone
+    /// along with the head.
     fn find(&self, clip: Clip, frame: &RigFrame, effort: Effort) -> Result<Option<Observation>, Finding> {
         let settings = &clip.settings.following;
         let observe = |expected: &Expectation| {

@@ -1,6 +1,7 @@
 //! The pictures near the frame that is being worked on, decoded as they are needed.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use shared::finding::Finding;
 use vision::image::RigFrame;
@@ -46,14 +47,24 @@ impl<'a, 'b> Reel<'a, 'b> {
             wanted.reverse();
         }
         for &index in &wanted {
-            if self.kept.contains_key(&index) {
+            if self.has(index) {
                 continue;
             }
             if to < from { self.rewind(index)? } else { self.wind(index)? }
         }
         let frames = wanted.iter().filter_map(|index| self.kept.get(index).cloned()).collect();
-        self.kept.retain(|&index, _| index.abs_diff(to) <= self.span);
+        self.keep_only(to.saturating_sub(self.span)..=to + self.span);
         Ok(frames)
+    }
+
+    pub fn has(&self, index: usize) -> bool {
+        self.kept.contains_key(&index)
+    }
+
+    /// The latest frame stays as well, since the way forwards goes on from it.
+    fn keep_only(&mut self, indices: RangeInclusive<usize>) {
+        let latest = self.kept.keys().next_back().copied();
+        self.kept.retain(|index, _| indices.contains(index) || Some(*index) == latest);
     }
 
     fn wind(&mut self, index: usize) -> Result<(), Finding> {
@@ -69,7 +80,7 @@ impl<'a, 'b> Reel<'a, 'b> {
 
     /// Decoding must start at a key frame, so it pays to take all that can be kept at once.
     fn rewind(&mut self, index: usize) -> Result<(), Finding> {
-        self.kept.retain(|&kept, _| kept <= index + self.clip.step);
+        self.keep_only(0..=index + self.clip.step);
         for frame in (self.footage)(self.clip.every(self.clip.stride, index.saturating_sub(self.span), index))? {
             let frame = frame?;
             self.kept.insert(frame.index, frame);

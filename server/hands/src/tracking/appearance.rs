@@ -1,5 +1,5 @@
-//! Following a hand by its own look while the network is in doubt: a patch template from its last sure frame, matched by
-//! zero-mean normalised cross-correlation in every camera at once, which also gives its range.
+//! Following a hand by its own look while the network is in doubt: a patch template from its last sure frame, matched
+//! by zero-mean normalised cross-correlation in every camera at once, which also gives its range.
 
 use std::collections::BTreeMap;
 
@@ -20,8 +20,8 @@ use crate::{Clip, joints};
 const SPACING_M: f64 = 0.006;
 const FLESH_M: f64 = 0.015;
 const MIN_POINTS: usize = 40;
-/// Each round of the search tries a grid of shifts around the best so far: its step, and the steps either way across the
-/// line of sight and along it.
+/// Each round of the search tries a grid of shifts around the best so far: its step, and the steps either way across
+/// the line of sight and along it.
 const ROUNDS: [(f64, [i32; 2]); 3] = [(0.01, [7, 0]), (0.005, [1, 2]), (0.0025, [1, 1])];
 /// Parallax changes slowly with range.
 const RANGE_STRETCH: f64 = 3.0;

@@ -1,9 +1,10 @@
 //! From the pieces that following leaves to one track for each hand.
 
-use super::{Track, scenery};
+use super::scenery;
 use crate::body::Body;
 use crate::observation::Observation;
-use crate::{Clip, ownership};
+use crate::track::Track;
+use crate::{Clip, reach};
 
 /// In order of time.
 pub fn joined(clip: Clip, body: &Body, mut pieces: Vec<Track>) -> Vec<Track> {
@@ -52,9 +53,7 @@ fn drop_doubles(clip: Clip, body: &Body, pieces: &mut [Track]) {
     let sureness = |track: &Track, frame: usize| {
         let at = track.observations.partition_point(|seen| seen.frame < frame);
         let around = track.observations[at.saturating_sub(AROUND)..].iter().take(2 * AROUND + 1);
-        around
-            .map(|seen| ownership::sureness(clip, body, track.side, seen).max(0.0) * seen.views.len() as f64)
-            .sum::<f64>()
+        around.map(|seen| reach::sureness(clip, body, track.side, seen).max(0.0) * seen.views.len() as f64).sum::<f64>()
     };
     let mut lost = vec![Vec::new(); pieces.len()];
     for (first, a) in pieces.iter().enumerate() {
@@ -74,7 +73,8 @@ fn drop_doubles(clip: Clip, body: &Body, pieces: &mut [Track]) {
     }
 }
 
-/// A track that goes astray does so at its ends, so each part between gaps begins and ends on what the cameras agree on.
+/// A track that goes astray does so at its ends, so each part between gaps begins and ends on what the cameras agree
+/// on.
 fn vouched_parts(clip: Clip, piece: Track) -> Vec<Track> {
     let parts = piece.observations.chunk_by(|a, b| b.frame - a.frame <= clip.step).filter_map(|part| {
         let first = part.iter().position(|seen| seen.doubt.is_none())?;
