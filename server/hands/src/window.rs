@@ -49,6 +49,17 @@ impl Window {
         Self::aimed(camera, &axis, &up, side / 2.0, Self::LANDMARKS_PX)
     }
 
+    /// The nearest of a fixed set of windows. Each look is aimed by the last, so without this the slightest change to the
+    /// input, such as a calibration's last digit, would grow into other windows and so into other noise.
+    pub fn snapped(&self) -> Self {
+        /// Steps in a radian of aim and of roll, and in a factor of e in width.
+        const STEPS: [f64; 3] = [128.0, 16.0, 24.0];
+        let snap = |value: f64, steps: f64| (value * steps).round() / steps;
+        let axis = (self.camera_from_window * Vector3::z()).map(|along| snap(along, STEPS[0]));
+        let up = (self.camera_from_window * -Vector3::y()).map(|along| snap(along, STEPS[1]));
+        Self::aimed(self.camera, &axis, &up, snap(self.half_width.ln(), STEPS[2]).exp(), self.side_px)
+    }
+
     pub fn focal_px(&self) -> f64 {
         self.side_px as f64 / 2.0 / self.half_width
     }

@@ -59,5 +59,5 @@ fn hand_window(tile: &Window, palm: &Palm) -> Window {
     let bearing =
         |first: usize| tile.bearing(&Pixel::from(Vector2::new(palm[first], palm[first + 1]).add_scalar(-0.5)));
     let half_width = palm[2].exp() / 2.0 / tile.focal_px();
-    Window::aimed(tile.camera, &bearing(0), &(bearing(5) - bearing(3)), half_width, Window::LANDMARKS_PX)
+    Window::aimed(tile.camera, &bearing(0), &(bearing(5) - bearing(3)), half_width, Window::LANDMARKS_PX).snapped()
 }

@@ -36,7 +36,7 @@ const MIN_LIKENESS: f32 = 0.3;
 /// a grey picture, the like of which it never learned from.
 const SIGMA: f32 = 0.015;
 const WRIST_FACTOR: f32 = 5.0;
-const GREY_FACTOR: f32 = 2.5;
+const GREY_FACTOR: f32 = 6.0;
 
 pub struct StockLandmarker(Network);
 

@@ -53,11 +53,8 @@ impl Vantage<'_> {
     }
 
     fn window(&self, joints: &Joints, size_m: f64) -> Window {
-        Window::framing(
-            self.camera,
-            &joints.map(|joint| self.world_from_camera.inverse_transform_point(&joint)),
-            size_m,
-        )
+        let seen = joints.map(|joint| self.world_from_camera.inverse_transform_point(&joint));
+        Window::framing(self.camera, &seen, size_m).snapped()
     }
 }
 
