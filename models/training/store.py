@@ -48,7 +48,11 @@ def pack(graph: onnx.GraphProto, tensor: onnx.TensorProto) -> None:
     rest = tuple(range(2, weight.ndim))
     columns = np.sqrt(np.square(weight).mean((0, *rest), keepdims=True)) + 1e-12
     rows = np.abs(weight / columns).max((1, *rest), keepdims=True) / 127 + 1e-12
-    parts: dict[str, np.ndarray] = {"codes": np.round(weight / columns / rows).astype(np.int8), "rows": rows, "columns": columns}
+    parts: dict[str, np.ndarray] = {
+        "codes": np.round(weight / columns / rows).astype(np.int8),
+        "rows": rows,
+        "columns": columns,
+    }
     graph.initializer.remove(tensor)
     graph.initializer.extend(numpy_helper.from_array(values, f"{name}.{part}") for part, values in parts.items())
     graph.node.insert(0, helper.make_node("Cast", [f"{name}.codes"], [f"{name}.floats"], to=onnx.TensorProto.FLOAT))
