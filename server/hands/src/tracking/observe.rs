@@ -191,7 +191,7 @@ impl Observer<'_> {
         (members, joints)
     }
 
-    /// Stereo from the surest view, kept where every view's mask says hand.
+    /// Stereo from the surest view, kept where its mask says hand.
     fn surface(
         &self,
         kept: &[&Prediction],
